@@ -1,0 +1,1 @@
+"""The grading framework. It names no exercise: see `assignments/` for those."""

@@ -1,0 +1,191 @@
+"""Homework 4: learning about one policy from the episodes of another.
+
+An episode is a non-empty list of `Step(state, action, reward, next_state, terminated)`. States
+and actions count from 0. `target[s, a]` and `behavior[s, a]` are probabilities. `behavior` is
+positive for every logged action, but may be 0 elsewhere; `target` may be 0 anywhere.
+
+Each call gets its own copies of its arguments and may change them; only what it returns is
+graded. Initial tables are not always zero. Lists and float32 are fine. Results are compared to
+within 1e-5 * (1 + |x|).
+"""
+
+import numpy as np
+
+from shared import Episode, Step, Table, argmax  # noqa: F401
+
+
+def importance_ratios(episode: Episode, target: Table, behavior: Table) -> Table:
+    """Find the importance ratio from every time t (Sutton & Barto, section 5.5).
+
+    `rho[t]` is the product of `target[s, a] / behavior[s, a]` over the steps from t, which is
+    included, to the end. `target` may be 0 for a logged action.
+
+    >>> episode = [Step(0, 0, 0.0, 0, False), Step(0, 1, 1.0, 0, True)]
+    >>> importance_ratios(episode, np.array([[0.25, 0.75]]), np.array([[0.5, 0.5]]))
+    array([0.75, 1.5 ])
+    """
+    rho = np.zeros(len(episode))
+    weight = 1.0
+    for t in reversed(range(len(episode))):
+        pair = episode[t].state, episode[t].action
+        weight *= target[pair] / behavior[pair]
+        rho[t] = weight
+    return rho
+
+
+def weighted_visits(
+    episode: Episode, target: Table, behavior: Table, gamma: float
+) -> list[tuple[int, float, float]]:
+    """Each state of the episode with its importance ratio and its return, last step first."""
+    ratios = importance_ratios(episode, target, behavior)
+    visits = []
+    g = 0.0
+    for step, rho in zip(reversed(episode), reversed(ratios), strict=True):
+        g = step.reward + gamma * g
+        visits.append((step.state, rho, g))
+    return visits
+
+
+def ordinary_importance_sampling(
+    episodes: list[Episode], target: Table, behavior: Table, *, gamma: float
+) -> Table:
+    """Estimate the target policy's state values by ordinary importance sampling (section 5.5).
+
+    `v[s]` is the mean of `rho[t] * G_t` over every visit to s, pooled across episodes, with
+    `rho` as in `importance_ratios` and G_t the discounted return. Visits of weight 0 count too.
+    It is 0 where s was never visited. Every episode is complete; `target` has a row per state.
+
+    >>> episodes = [[Step(0, 0, 4.0, 0, True)], [Step(0, 1, 8.0, 0, True)]]
+    >>> target, behavior = np.array([[1.0, 0.0]]), np.array([[0.25, 0.75]])
+    >>> ordinary_importance_sampling(episodes, target, behavior, gamma=1.0)
+    array([8.])
+    """
+    totals, counts = np.zeros(len(target)), np.zeros(len(target))
+    for episode in episodes:
+        for state, rho, g in weighted_visits(episode, target, behavior, gamma):
+            totals[state] += rho * g
+            counts[state] += 1
+    return totals / np.maximum(counts, 1)
+
+
+def weighted_importance_sampling(
+    episodes: list[Episode], target: Table, behavior: Table, *, gamma: float
+) -> Table:
+    """Estimate the target policy's state values by weighted importance sampling (section 5.5).
+
+    `v[s]` is the sum of `rho[t] * G_t` over every visit to s, pooled across episodes, divided by
+    the sum of those `rho[t]`, however small. It is 0 where the weights sum to 0. `rho` is as in
+    `importance_ratios` and G_t is the discounted return. Every episode is complete.
+
+    >>> episodes = [[Step(0, 0, 4.0, 0, True)], [Step(0, 1, 8.0, 0, True)]]
+    >>> target, behavior = np.array([[1.0, 0.0]]), np.array([[0.25, 0.75]])
+    >>> weighted_importance_sampling(episodes, target, behavior, gamma=1.0)
+    array([4.])
+    """
+    totals, weights = np.zeros(len(target)), np.zeros(len(target))
+    for episode in episodes:
+        for state, rho, g in weighted_visits(episode, target, behavior, gamma):
+            totals[state] += rho * g
+            weights[state] += rho
+    return totals / np.where(weights > 0, weights, 1)
+
+
+def off_policy_mc_prediction(
+    episodes: list[Episode], q: Table, target: Table, behavior: Table, *, gamma: float
+) -> Table:
+    """Estimate the target policy's action values incrementally (Sutton & Barto, section 5.6).
+
+    Go backwards through each episode, keeping the discounted return G and a weight W: the
+    product of `target / behavior` over the later steps. A pair's own action is not weighted. At
+    every visit, add W to the pair's cumulative weight C, and move `q[s, a]` toward G by W / C.
+
+    Cumulative weights start at 0 and run across episodes. Pairs with no weight keep their
+    initial value. Every episode is complete.
+
+    >>> episode = [Step(0, 1, 1.0, 0, False), Step(0, 0, 2.0, 0, True)]
+    >>> target, behavior = np.array([[1.0, 0.0]]), np.array([[0.5, 0.5]])
+    >>> off_policy_mc_prediction([episode], np.zeros((1, 2)), target, behavior, gamma=1.0)
+    array([[2., 3.]])
+    """
+    cumulative = np.zeros(q.shape)
+    for episode in episodes:
+        g, weight = 0.0, 1.0
+        for step in reversed(episode):
+            pair = step.state, step.action
+            g = step.reward + gamma * g
+            cumulative[pair] += weight
+            q[pair] += weight / cumulative[pair] * (g - q[pair])
+            weight *= target[pair] / behavior[pair]
+            if weight == 0:
+                break
+    return q
+
+
+def off_policy_mc_control(
+    episodes: list[Episode], q: Table, behavior: Table, *, gamma: float
+) -> Table:
+    """Learn optimal action values from logged episodes (Sutton & Barto, section 5.7).
+
+    Go backwards through each episode, keeping the discounted return G and a weight W that starts
+    at 1. At each step, first add W to the pair's cumulative weight C and move `q[s, a]` toward G
+    by W / C. Then, if the action is not greedy in the updated `q`, leave this episode; otherwise
+    divide W by `behavior[s, a]`. Where actions tie, any of the best may count as the greedy one.
+
+    Cumulative weights start at 0 and run across episodes. Every episode is complete.
+
+    >>> episode = [Step(0, 0, 1.0, 1, False), Step(1, 0, 2.0, 1, True)]
+    >>> q = np.array([[0.0, 0.0], [9.0, 5.0]])
+    >>> off_policy_mc_control([episode], q, np.full((2, 2), 0.5), gamma=1.0)
+    array([[0., 0.],
+           [2., 5.]])
+    """
+    cumulative = np.zeros(q.shape)
+    for episode in episodes:
+        g, weight = 0.0, 1.0
+        for step in reversed(episode):
+            pair = step.state, step.action
+            g = step.reward + gamma * g
+            cumulative[pair] += weight
+            q[pair] += weight / cumulative[pair] * (g - q[pair])
+            if step.action != argmax(q[step.state]):
+                break
+            weight /= behavior[pair]
+    return q
+
+
+def off_policy_expected_sarsa(
+    episodes: list[Episode], q: Table, *, gamma: float, alpha: float, target_epsilon: float
+) -> Table:
+    """Learn action values from logged steps by Expected Sarsa (Sutton & Barto, section 6.6).
+
+    After each step, in time order, move `q[state, action]` by `alpha` toward
+
+        reward + gamma * (mean value in the next state under the target policy)
+
+    The target policy is epsilon-greedy in the current `q`: with probability `target_epsilon` it
+    is uniform over all actions, and otherwise greedy. Ties do not change the mean. With 0 this
+    is Q-learning. After a terminated step the target is the reward alone. The last step of an
+    episode that was cut short has `terminated=False`, so it still looks ahead.
+
+    >>> episode, q = [Step(0, 0, 1.0, 1, False)], np.array([[0.0, 0.0], [2.0, 4.0]])
+    >>> off_policy_expected_sarsa([episode], q, gamma=1.0, alpha=1.0, target_epsilon=0.5)[0]
+    array([4.5, 0. ])
+    """
+    for episode in episodes:
+        for step in episode:
+            pair = step.state, step.action
+            future = 0.0
+            if not step.terminated:
+                row = q[step.next_state]
+                future = target_epsilon * row.mean() + (1 - target_epsilon) * row.max()
+            q[pair] += alpha * (step.reward + gamma * future - q[pair])
+    return q
+
+
+ANSWERS = {
+    "coverage": "b",
+    "two_estimators": "d",
+    "no_model": "a",
+    "own_action": "c",
+    "tails": "d",
+}
