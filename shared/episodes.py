@@ -23,5 +23,8 @@ class Misuse(Exception):
     """An environment or a step size was used against its rules. `rule` names which."""
 
     def __init__(self, rule: str, message: str) -> None:
-        super().__init__(message)
+        super().__init__(rule, message)
         self.rule = rule
+
+    def __str__(self) -> str:
+        return str(self.args[1])

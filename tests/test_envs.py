@@ -106,16 +106,8 @@ def test_every_environment_defined_in_the_package_is_exported():
 @pytest.mark.filterwarnings("ignore:.*not having a spec", "ignore:.*from the unwrapped version")
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", EXPORTED)
-def test_gymnasium_contract(name, monkeypatch):
+def test_gymnasium_contract(name):
     env = build(name)
-    if isinstance(env, envs.TicTacToe):
-        # check_env knows nothing of occupied cells, so its samples are masked to the free ones.
-        sample = env.action_space.sample
-        monkeypatch.setattr(
-            env.action_space,
-            "sample",
-            lambda: sample(np.isin(range(9), legal_actions(env, env.state)).astype(np.int8)),
-        )
     env.action_space.seed(SEED)
     check_env(env)
     assert env.render_mode == "ansi"
@@ -225,11 +217,6 @@ def test_worlds_with_other_arguments_do_not_share_a_sampler():
         assert_sampler_matches_model(env, n=300)
 
 
-@pytest.mark.xfail(
-    strict=True,
-    raises=AssertionError,
-    reason="Tabular shares compiled rows between all worlds built with the same arguments",
-)
 def test_changing_one_world_leaves_its_twin_alone():
     changed, twin = envs.MarsRover(max_steps=99), envs.MarsRover(max_steps=99)
     changed.slip = 1.0

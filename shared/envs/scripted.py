@@ -66,7 +66,9 @@ class Scripted(World):
                 f"Episode {self._episode + 1} was started, but n_episodes is {self._episode}.",
             )
         states, rewards, ending = self.episodes[self._episode]
-        reward = rewards[self._time] + (self.bonus[self.state][action] if self.bonus else 0.0)
+        reward = rewards[self._time] + (
+            self.bonus[self.state][action] if self.bonus is not None else 0.0
+        )
         self._time += 1
         self.state = states[self._time]
         if self._time < len(rewards):

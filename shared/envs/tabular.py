@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 # For each legal action: where the cumulative chances pass from one outcome to the next, and
 # the outcomes. Plain tuples, because `step` is the innermost loop of every experiment.
 Row = dict[int, tuple[list[float], list[tuple[int, float, bool, float]]]]
-_ROWS: dict[str, dict[int, Row]] = {}
+_ROWS: dict[type, dict[int, Row]] = {}  # for worlds without arguments, which are all alike
 
 
 class Tabular(World):
@@ -37,7 +37,7 @@ class Tabular(World):
 
     def __init__(self, max_steps: int | None = None) -> None:
         self.max_steps = max_steps
-        self._rows = _ROWS.setdefault(f"{id(type(self))}{self.arguments}", {})
+        self._rows = {} if any(self.arguments) else _ROWS.setdefault(type(self), {})
         self._row: Row = {}
 
     def outcomes(self, state: int, action: int) -> list[Outcome]:
@@ -61,8 +61,12 @@ class Tabular(World):
         return P, R
 
     def uniform_policy(self) -> Table:
-        """The policy that takes every action equally often."""
-        return np.full((self.n_states, self.n_actions), 1 / self.n_actions)
+        """The policy that takes every legal action equally often."""
+        policy = np.zeros((self.n_states, self.n_actions))
+        for state in range(self.n_states):
+            legal = list(self._rows.get(state) or self._compile(state))
+            policy[state, legal] = 1 / len(legal)
+        return policy
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -80,7 +84,7 @@ class Tabular(World):
 
     def step(self, action: int) -> Transition:
         try:
-            edges, outcomes = self._row[action]
+            edges, outcomes = self._row[-1 if isinstance(action, float) else action]
         except (KeyError, TypeError):
             edges, outcomes = self._row[self._check(action, self._row)]
         state, reward, terminated, noise = outcomes[

@@ -1,6 +1,10 @@
 """Tic-tac-toe against a random opponent, with afterstates (Sutton & Barto, section 6.8)."""
 
 from functools import cache
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
 
 from shared.envs.tabular import Outcome, Tabular
 
@@ -35,6 +39,19 @@ def positions() -> tuple[list[str], dict[str, int], dict[str, int]]:
     return boards, states, afterstates
 
 
+class EmptyCells(gym.spaces.Discrete):  # type: ignore[type-arg]
+    """The nine cells, of which `sample()` draws only those that are empty now."""
+
+    def __init__(self, game: "TicTacToe") -> None:
+        super().__init__(9)
+        self.game = game
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if mask is None and probability is None:
+            mask = np.isin(range(9), list(self.game.afterstates(self.game.state))).astype(np.int8)
+        return super().sample(mask, probability)
+
+
 class TicTacToe(Tabular):
     """You are X and move first; an action is a cell, 0 to 8. A win gives 1 and a loss -1."""
 
@@ -44,6 +61,7 @@ class TicTacToe(Tabular):
         super().__init__()
         self._boards, self._states, self._afterstates = positions()
         self.n_states, self.n_afterstates = len(self._states), len(self._afterstates)
+        self.action_space = EmptyCells(self)
 
     def afterstates(self, state: int) -> dict[int, int]:
         """For each legal action, the number of the board before the opponent's reply."""

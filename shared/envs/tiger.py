@@ -29,7 +29,9 @@ class Tiger(World):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
-        self.state, self.ended = draw([0.5, 0.5], self.np_random), ""
+        chosen = self._chosen_start(options)
+        self.state = draw([0.5, 0.5], self.np_random) if chosen is None else chosen
+        self.ended = ""
         return draw([0.5, 0.5], self.np_random), {}
 
     def step(self, action: int) -> Transition:

@@ -2,7 +2,8 @@
 
 `P[s, a, s2]` is the chance of moving from s to s2 under action a, and `R[s, a]` the expected
 reward. A row of `P` may sum to less than 1: the rest is the chance of terminating. gamma is 1
-only where every policy in question terminates. Where actions tie, any of the best is right.
+only where every policy terminates from every state.
+Where actions tie, any of the best is right.
 
 Each call gets its own copies of its arguments and may change them; only what it returns is
 graded. Lists and float32 are fine. Results are compared to within 1e-5 * (1 + |x|) unless a

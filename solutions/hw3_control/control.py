@@ -7,15 +7,16 @@
 
 Play exactly `n_episodes` episodes, each until either flag is set, however long that takes. Only
 `terminated` stops bootstrapping, also when both are set; `next_state` is then a valid index
-whose value must not be used. While grading, `reset` ignores `seed` and `render` does nothing.
+whose value must not be used. A `reset` that no step follows is harmless. While grading, `reset`
+ignores `seed` and `render` does nothing.
 
 Draw random numbers any way you like: `rng`, `np.random`, `random`, `env.action_space.sample()`.
 Draws must be independent of each other, so never reseed with a constant inside an exercise.
 Where actions tie, any of the best is right. `alpha` and `epsilon` stay as they are given.
 
 Each call gets its own copies of its arguments and may change them; only what it returns is
-graded. Initial tables are not always zero. Lists and float32 are fine. Results are compared to
-within 1e-5 * (1 + |x|).
+graded. Initial tables are floats, and not always zero. Lists and float32 are fine. Results are
+compared to within 1e-5 * (1 + |x|).
 """
 
 import numpy as np
@@ -66,7 +67,7 @@ def mc_exploring_starts(
 
     After each episode, make `q[s, a]` the average of the discounted returns from every visit to
     (s, a) so far. Counts start at 0, so the first return replaces the initial value; pairs never
-    visited keep theirs. If an episode is truncated, use the rewards seen so far.
+    visited keep theirs. Graded episodes all terminate; elsewhere, use the rewards seen so far.
 
     >>> env = Scripted(1, 1, [([0, 0, 0], [1.0, 2.0], "terminated")])
     >>> rng = np.random.default_rng()
@@ -99,7 +100,7 @@ def mc_control(
 
     After each episode, make `q[s, a]` the average of the discounted returns from every visit to
     (s, a) so far. Counts start at 0, so the first return replaces the initial value; pairs never
-    visited keep theirs. If an episode is truncated, use the rewards seen so far.
+    visited keep theirs. Graded episodes all terminate; elsewhere, use the rewards seen so far.
 
     >>> env = Scripted(1, 2, [([0, 0, 0], [1.0, 2.0], "terminated")])
     >>> q, rng = np.array([[0.0, 9.0]]), np.random.default_rng()
@@ -306,7 +307,8 @@ def afterstate_learning(
     any unfinished state at any time. `env.step` includes the opponent's reply.
 
     Play `n_episodes` episodes, choosing epsilon-greedily among the legal actions by the current
-    values of their afterstates. After each step, move the played afterstate by `alpha` toward
+    values of their afterstates; exploring is uniform over those actions. After each step, move
+    the played afterstate by `alpha` toward
 
         reward + gamma * (best afterstate value of the next state)
 

@@ -1,0 +1,267 @@
+"""Homework 3: learning to act.
+
+`env` is a Gymnasium environment whose states and actions count from 0:
+
+    state, info = env.reset()
+    next_state, reward, terminated, truncated, info = env.step(action)
+
+Play exactly `n_episodes` episodes, each until either flag is set, however long that takes. Only
+`terminated` stops bootstrapping, also when both are set; `next_state` is then a valid index
+whose value must not be used. A `reset` that no step follows is harmless. While grading, `reset`
+ignores `seed` and `render` does nothing.
+
+Draw random numbers any way you like: `rng`, `np.random`, `random`, `env.action_space.sample()`.
+Draws must be independent of each other, so never reseed with a constant inside an exercise.
+Where actions tie, any of the best is right. `alpha` and `epsilon` stay as they are given.
+
+Each call gets its own copies of its arguments and may change them; only what it returns is
+graded. Initial tables are floats, and not always zero. Lists and float32 are fine. Results are
+compared to within 1e-5 * (1 + |x|).
+"""
+
+import numpy as np  # noqa: F401
+from numpy.random import Generator  # noqa: F401
+
+from shared import Table, draw  # noqa: F401
+from shared.envs import AfterstateEnv, Env, Scripted  # noqa: F401
+
+
+def epsilon_greedy(values: Table, *, epsilon: float, rng: Generator) -> int:
+    """Choose an action from one row of action values (Sutton & Barto, section 5.4).
+
+    With probability `epsilon`, choose uniformly among all the actions, the greedy one included.
+    Otherwise choose one with the largest value; where several tie, any of them is right. Each
+    call draws afresh: do not reseed.
+
+    >>> epsilon_greedy(np.array([-3.0, -1.0, -2.0]), epsilon=0.0, rng=np.random.default_rng())
+    1
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=epsilon_greedy
+
+
+def mc_exploring_starts(
+    env: Env, q: Table, *, n_episodes: int, gamma: float, rng: Generator
+) -> Table:
+    """Learn action values by Monte Carlo with exploring starts (Sutton & Barto, section 5.3).
+
+    Play `n_episodes` episodes. For each, draw a state s (any row of `q`) and a first action,
+    uniformly and independently, and start with `env.reset(options={"state": s})`. After the
+    first action, act greedily in the current `q`, from the first episode on.
+
+    After each episode, make `q[s, a]` the average of the discounted returns from every visit to
+    (s, a) so far. Counts start at 0, so the first return replaces the initial value; pairs never
+    visited keep theirs. Graded episodes all terminate; elsewhere, use the rewards seen so far.
+
+    >>> env = Scripted(1, 1, [([0, 0, 0], [1.0, 2.0], "terminated")])
+    >>> rng = np.random.default_rng()
+    >>> mc_exploring_starts(env, np.full((1, 1), 9.0), n_episodes=1, gamma=1.0, rng=rng)
+    array([[2.5]])
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=mc_exploring_starts
+
+
+def mc_control(
+    env: Env, q: Table, *, n_episodes: int, gamma: float, epsilon: float, rng: Generator
+) -> Table:
+    """Learn action values by on-policy Monte Carlo control (Sutton & Barto, section 5.4).
+
+    Play `n_episodes` episodes, choosing every action epsilon-greedily in the current `q`.
+
+    After each episode, make `q[s, a]` the average of the discounted returns from every visit to
+    (s, a) so far. Counts start at 0, so the first return replaces the initial value; pairs never
+    visited keep theirs. Graded episodes all terminate; elsewhere, use the rewards seen so far.
+
+    >>> env = Scripted(1, 2, [([0, 0, 0], [1.0, 2.0], "terminated")])
+    >>> q, rng = np.array([[0.0, 9.0]]), np.random.default_rng()
+    >>> mc_control(env, q, n_episodes=1, gamma=1.0, epsilon=0.0, rng=rng)
+    array([[0. , 2.5]])
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=mc_control
+
+
+def sarsa(
+    env: Env,
+    q: Table,
+    *,
+    n_episodes: int,
+    gamma: float,
+    alpha: float,
+    epsilon: float,
+    rng: Generator,
+) -> Table:
+    """Learn action values by Sarsa, starting from `q` (Sutton & Barto, section 6.4).
+
+    Play `n_episodes` episodes, choosing every action epsilon-greedily in the current `q`. After
+    each step, draw the next action, then move `q[state, action]` by `alpha` toward
+
+        reward + gamma * q[next state, next action]
+
+    and then play that same next action. After a terminated step the target is the reward alone.
+    After a step that is only truncated, the next action is drawn and used, but never played.
+
+    >>> env = Scripted(2, 2, [([0, 1], [1.0], "truncated")])
+    >>> q, rng = np.array([[1.0, 0.0], [2.0, 4.0]]), np.random.default_rng()
+    >>> sarsa(env, q, n_episodes=1, gamma=0.5, alpha=0.5, epsilon=0.0, rng=rng)[0]
+    array([2., 0.])
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=sarsa
+
+
+def q_learning(
+    env: Env,
+    q: Table,
+    *,
+    n_episodes: int,
+    gamma: float,
+    alpha: float,
+    epsilon: float,
+    rng: Generator,
+) -> Table:
+    """Learn action values by Q-learning, starting from `q` (Sutton & Barto, section 6.5).
+
+    Play `n_episodes` episodes, choosing every action epsilon-greedily in the current `q`. After
+    each step, move `q[state, action]` by `alpha` toward
+
+        reward + gamma * (largest value in the next state)
+
+    After a terminated step the target is the reward alone; a step that is only truncated still
+    looks ahead. The next action may be drawn before or after the update.
+
+    >>> env = Scripted(2, 2, [([0, 1], [1.0], "truncated")])
+    >>> q, rng = np.array([[1.0, 0.0], [2.0, 4.0]]), np.random.default_rng()
+    >>> q_learning(env, q, n_episodes=1, gamma=0.5, alpha=0.5, epsilon=0.0, rng=rng)[0]
+    array([2., 0.])
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=q_learning
+
+
+def expected_sarsa(
+    env: Env,
+    q: Table,
+    *,
+    n_episodes: int,
+    gamma: float,
+    alpha: float,
+    epsilon: float,
+    rng: Generator,
+) -> Table:
+    """Learn action values by Expected Sarsa, starting from `q` (Sutton & Barto, section 6.6).
+
+    Play `n_episodes` episodes, choosing every action epsilon-greedily in the current `q`. After
+    each step, move `q[state, action]` by `alpha` toward
+
+        reward + gamma * (mean value in the next state under the epsilon-greedy policy)
+
+    Ties do not change that mean. After a terminated step the target is the reward alone; a step
+    that is only truncated still looks ahead. The next action may be drawn before or after the
+    update.
+
+    >>> env = Scripted(2, 2, [([0, 1], [1.0], "truncated")])
+    >>> q, rng = np.array([[0.0, 0.0], [2.0, 4.0]]), np.random.default_rng()
+    >>> q = expected_sarsa(env, q, n_episodes=1, gamma=1.0, alpha=1.0, epsilon=0.5, rng=rng)
+    >>> float(np.max(q[0]))
+    4.5
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=expected_sarsa
+
+
+def double_q_learning(
+    env: Env,
+    q1: Table,
+    q2: Table,
+    *,
+    n_episodes: int,
+    gamma: float,
+    alpha: float,
+    epsilon: float,
+    rng: Generator,
+) -> tuple[Table, Table]:
+    """Learn two tables by Double Q-learning (Sutton & Barto, section 6.7). Return `(q1, q2)`.
+
+    Play `n_episodes` episodes, choosing every action epsilon-greedily in the current `q1 + q2`.
+    After each step, toss a fair coin, independent of every other draw, to pick the table to
+    update. That table selects its best action in the next state, and the other one evaluates it:
+
+        reward + gamma * other[next state, selected action]
+
+    Move the picked table's entry toward this by `alpha`. After a terminated step the target is
+    the reward alone; a step that is only truncated still looks ahead. The next action may be
+    drawn before or after the update.
+
+    >>> env = Scripted(2, 2, [([0, 1], [0.0], "truncated")])
+    >>> q1, q2 = np.array([[1.0, 0.0], [3.0, 9.0]]), np.array([[1.0, 0.0], [9.0, 3.0]])
+    >>> settings = dict(gamma=1.0, alpha=1.0, epsilon=0.0, rng=np.random.default_rng())
+    >>> q1, q2 = double_q_learning(env, q1, q2, n_episodes=1, **settings)
+    >>> np.add(q1, q2)[0]
+    array([4., 0.])
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=double_q_learning
+
+
+def afterstate_learning(
+    env: AfterstateEnv,
+    v: Table,
+    *,
+    n_episodes: int,
+    gamma: float,
+    alpha: float,
+    epsilon: float,
+    rng: Generator,
+) -> Table:
+    """Learn afterstate values, starting from `v` (Sutton & Barto, section 6.8).
+
+    `env.afterstates(state)` is a dict from each legal action to an index of `v`; ask it about
+    any unfinished state at any time. `env.step` includes the opponent's reply.
+
+    Play `n_episodes` episodes, choosing epsilon-greedily among the legal actions by the current
+    values of their afterstates; exploring is uniform over those actions. After each step, move
+    the played afterstate by `alpha` toward
+
+        reward + gamma * (best afterstate value of the next state)
+
+    After a terminated step the target is the reward alone; a step that is only truncated still
+    looks ahead. The next action may be drawn before or after the update.
+
+    >>> env = Scripted(2, 3, [([0, 1], [1.0], "truncated")], moves=[{2: 0}, {0: 1, 1: 2}])
+    >>> v, rng = np.array([1.0, 2.0, 4.0]), np.random.default_rng()
+    >>> afterstate_learning(env, v, n_episodes=1, gamma=0.5, alpha=0.5, epsilon=0.0, rng=rng)
+    array([2., 2., 4.])
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=afterstate_learning
+
+
+# Replace each None by one letter, as in "a".
+ANSWERS = {
+    # Why is Monte Carlo control a poor fit for the windy gridworld?
+    # (a) It needs a model of the wind.
+    # (b) The wind makes the states non-Markov.
+    # (c) It cannot handle negative rewards.
+    # (d) Some policies never reach the goal, and it learns nothing until an episode ends.
+    "windy": None,
+    # On the cliff with a fixed epsilon = 0.1, why does Sarsa collect more reward than Q-learning
+    # while they learn?
+    # (a) Sarsa finds the shortest path and Q-learning does not.
+    # (b) Sarsa's values allow for its own exploring, so it keeps away from the edge.
+    # (c) Sarsa explores less often.
+    # (d) Q-learning's values do not converge on the cliff.
+    "cliff": None,
+    # Why is Q-learning called off-policy?
+    # (a) Its target is for the greedy policy, whichever policy chooses the actions.
+    # (b) It keeps no explicit policy.
+    # (c) It updates before the episode is over.
+    # (d) It needs importance ratios.
+    "off_policy": None,
+    # Why can Expected Sarsa use alpha = 1 on the cliff, where Sarsa cannot?
+    # (a) It does not bootstrap.
+    # (b) It never explores near the edge.
+    # (c) The cliff is deterministic, and averaging over the next action removes the only noise in
+    #     the target.
+    # (d) Its target is always larger than Sarsa's.
+    "expected": None,
+    # How does Double Q-learning remove maximisation bias?
+    # (a) The estimate that selects an action is independent of the one that values it.
+    # (b) It takes the smaller of two maxima.
+    # (c) It halves the step size.
+    # (d) It learns twice from every step.
+    "double": None,
+}

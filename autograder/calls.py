@@ -1,0 +1,87 @@
+"""A call to an exercise, and what comes back from it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from shared import Table
+
+# What acting code did, in order: an action as itself, a chosen start state s as -1 - s.
+Events = tuple[int, ...]
+Frame = tuple[str, int, str]  # file, line, function
+
+
+class Rng(NamedTuple):
+    """Stands for the `rng` argument. Its seed also seeds every other source of randomness."""
+
+    seed: int
+
+
+class Call(NamedTuple):
+    """The arguments of one call. With `repeat`, the results of that many calls are stacked."""
+
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    repeat: int = 0
+
+    @property
+    def seed(self) -> int:
+        return next((arg.seed for arg in self.kwargs.values() if isinstance(arg, Rng)), 0)
+
+    @property
+    def env(self) -> Any:
+        """The environment among the arguments, or None."""
+        return next((arg for arg in self.args if is_env(arg)), None)
+
+
+def call(*args: Any, **kwargs: Any) -> Call:
+    """Write down a call without making it."""
+    return Call(args, kwargs)
+
+
+def is_env(value: Any) -> bool:
+    # Not isinstance: homework without environments should not pay for importing Gymnasium.
+    return hasattr(value, "reset")
+
+
+class Fault(NamedTuple):
+    """Why a call gave no result. `kind` is a constant below, or a rule of `shared.Misuse`."""
+
+    kind: str
+    message: str
+    frames: Sequence[Frame] = ()
+
+
+ERROR, BAD_RESULT, NOT_STARTED = "error", "bad result", "not started"
+ARITHMETIC = "arithmetic"  # an error such as dividing by zero, where numpy might have given NaN
+TIMEOUT, CRASH, OUT_OF_TIME = "timeout", "crash", "out of time"
+ACCIDENTS = (TIMEOUT, CRASH, OUT_OF_TIME)  # these cost the worker its life
+UNREADABLE = (ERROR, BAD_RESULT, NOT_STARTED, *ACCIDENTS)  # more cases would tell no more
+
+
+class Reply(NamedTuple):
+    """One array for each thing returned, or a fault; and the actions played on the way."""
+
+    parts: Sequence[Table] = ()
+    events: Events = ()
+    fault: Fault | None = None
+
+
+class Runner(Protocol):
+    """Holds the code under test: a worker process, or this process."""
+
+    def begin(self, seconds: float) -> None:
+        """Start an exercise, which may use this much CPU time in all."""
+
+    def run(self, name: str, n_parts: int, call: Call, seconds: float) -> Reply:
+        """Call the exercise `name`, which returns `n_parts` things."""
+
+    def restart(self) -> bool:
+        """Forget whatever earlier calls left behind. False if that cannot be done."""
+
+    def printed(self) -> str:
+        """The head and tail of what was printed since last asked."""
+
+    def answers(self) -> dict[str, str]:
+        """The multiple-choice answers."""

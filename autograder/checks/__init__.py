@@ -1,0 +1,1 @@
+"""The three kinds of check: exact (with replay), counts and convergence."""

@@ -1,0 +1,77 @@
+"""Tests of how often something happened. docs/grading.md gives the argument."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import lgamma, log, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from shared import Table
+
+RISK = 5e-8  # the chance that one whole counts check fails correct code is at most this
+
+
+class Count(NamedTuple):
+    """Something happened `hits` times in `tries`, where each try has the given `chance`."""
+
+    what: str
+    hits: int
+    tries: int
+    chance: float
+
+    def evidence(self) -> float:
+        """The log likelihood ratio of "some other chance" (uniform prior) to the stated one.
+
+        By Ville's inequality it exceeds log(1/a) with probability at most a, even where the
+        earlier draws decide which of the later ones are counted.
+        """
+        misses = self.tries - self.hits
+        mixed = lgamma(self.hits + 1) + lgamma(misses + 1) - lgamma(self.tries + 2)
+        return mixed - self.hits * log(self.chance) - misses * log(1 - self.chance)
+
+    def describe(self) -> str:
+        if self.tries == 1:
+            return f"{self.what}. Independent draws would not do that."
+        return (
+            f"{self.what}: {self.hits:,} times in {self.tries:,} ({self.hits / self.tries:.1%}).\n"
+            f"It should be about {self.chance:.1%}."
+        )
+
+
+def count(what: str, happened: Table, chance: float) -> Count:
+    """`happened` has a boolean for each try."""
+    return Count(what, int(np.count_nonzero(happened)), len(happened), chance)
+
+
+def repeats(what: str, draws: Table, likeliest: float) -> Count:
+    """Whether a long stretch of `draws` comes twice. No draw has a chance above `likeliest`."""
+    bound = RISK * 1e-6
+    pairs = len(draws) ** 2
+    length = (
+        int(log(bound / pairs) / log(likeliest)) + 1
+    )  # so that pairs * likeliest**length < bound
+    text = np.asarray(draws, dtype=np.uint8).tobytes()
+    stretches = [text[start : start + length] for start in range(len(text) - length + 1)]
+    return Count(what, int(len(set(stretches)) < len(stretches)), 1, bound)
+
+
+def worst(counts: Sequence[Count]) -> Count | None:
+    """The first count that chance cannot explain, if any. The counts share `RISK` evenly."""
+    return next((one for one in counts if one.evidence() >= log(len(counts) / RISK)), None)
+
+
+def alike(ours: Sequence[Count], theirs: Sequence[Count]) -> bool:
+    """Could one program have made both? Used only to name a mistake, never to take points."""
+    pairs = list(zip(ours, theirs, strict=False))
+    rates = [(one, other) for one, other in pairs if min(one.tries, other.tries) >= 30]
+    for one, other in rates:
+        pooled = (one.hits + other.hits + 1) / (one.tries + other.tries + 2)
+        error = sqrt(pooled * (1 - pooled) * (1 / one.tries + 1 / other.tries))
+        if abs(one.hits / one.tries - other.hits / other.tries) > 5 * error:
+            return False
+    # Where the rates are off, stretches repeat by chance; where they are right, only by a fault.
+    if rates and worst([one for one, _ in rates]):
+        return True
+    return all(one.hits == other.hits for one, other in pairs if one.tries == other.tries == 1)

@@ -1,0 +1,107 @@
+"""The `rlgrade` command. Each command's module is imported only when it is run."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from autograder.course import Problem
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number from 1 up")
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser("rlgrade", description="Autograded homework for tabular RL.")
+    commands = main.add_subparsers(required=True, metavar="command")
+
+    def command(name: str, module: str, help: str, work: bool = False) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=help, description=help)
+        sub.set_defaults(module=module)
+        if work:
+            sub.add_argument(
+                "path", nargs="?", type=Path, help="a file, folder or zip (assignments/)"
+            )
+        if name != "init":
+            sub.add_argument("--homework", metavar="hw2", help="only this homework")
+        if work or name == "batch":
+            sub.add_argument(
+                "--trust", action="store_true", help="run the code without confinement"
+            )
+        return sub
+
+    grade = command("grade", "student.grade", "Grade a submission.", work=True)
+    grade.add_argument(
+        "--only", type=_names, default=[], metavar="a,b", help="only these exercises"
+    )
+    grade.add_argument("--seed", type=int, help="draw the cases from this seed, not from the code")
+    grade.add_argument("--json", type=Path, metavar="FILE", help="write Gradescope's results.json")
+    grade.add_argument("--html", type=Path, metavar="FILE", help="write a report with plots")
+    grade.add_argument("--watch", action="store_true", help="grade again on every save")
+    grade.add_argument(
+        "--fail-under", type=float, metavar="PERCENT", help="exit 1 below this score"
+    )
+
+    submit = command("submit", "student.submit", "Pack and grade what to upload.", work=True)
+    submit.add_argument("--out", type=Path, default=Path(), metavar="DIR")
+
+    figures = command("figures", "figures.command", "Draw the lectures' figures.", work=True)
+    figures.add_argument(
+        "--only", type=_names, default=[], metavar="a,b", help="only these figures"
+    )
+    figures.add_argument("--out", type=Path, default=Path("figures"), metavar="DIR")
+
+    command(
+        "generate", "staff.generate", "Bring stubs, notebooks, pages and calibration up to date."
+    )
+
+    verify = command("verify", "staff.verify", "Audit the course's checks and generated files.")
+    verify.add_argument(
+        "--only", type=_names, default=[], metavar="a,b", help="only these exercises"
+    )
+    verify.add_argument("--seeds", type=_positive, default=5, help="how many to try (5)")
+
+    release = command(
+        "release", "staff.release", "Verify, then write handouts and Gradescope zips."
+    )
+    release.add_argument("--out", type=Path, default=Path("dist"), metavar="DIR")
+
+    batch = command("batch", "batch.command", "Grade a whole class.")
+    batch.add_argument("path", type=Path, help="a folder or zip of submissions")
+    batch.add_argument("--csv", type=Path, required=True, metavar="FILE", help="write the grades")
+    batch.add_argument(
+        "--html", type=Path, metavar="FILE", help="the class summary (beside the CSV)"
+    )
+
+    init = command("init", "staff.init", "Make a new course folder.")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    return main
+
+
+def main() -> None:
+    arguments = parser().parse_args()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the tables are tiny, and idle threads spin
+    gc.set_threshold(50_000)  # most of what a run allocates is imports, which it keeps
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        status = import_module(f"autograder.{arguments.module}").main(arguments)
+    except (Problem, OSError) as problem:
+        print(f"rlgrade: {problem}", file=sys.stderr)
+        status = 2
+    except KeyboardInterrupt:
+        status = 130
+    gc.freeze()  # so that leaving does not walk every object once more
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""From a failure to something a student can act on."""

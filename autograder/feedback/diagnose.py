@@ -1,0 +1,80 @@
+"""Name the known mistake, if there is exactly one, that explains everything the code did."""
+
+from __future__ import annotations
+
+from autograder.calls import TIMEOUT, UNREADABLE
+from autograder.checks.counts import alike, worst
+from autograder.checks.exact import Trial, could_reply
+from autograder.exam import MAX_ACCIDENTS, Exam, generator, size
+from autograder.homework import COUNTS, RANDOM
+from autograder.oracle.base import Hint
+from autograder.results import CheckResult
+
+MORE_ROUNDS = 3
+
+
+def diagnose(exam: Exam) -> Hint | None:
+    """A wrong diagnosis is worse than none, so every reply counts: right ones as well."""
+    wrong = [failure for failure in exam.failures.values() if isinstance(failure, Trial)]
+    faults = {trial.reply.fault.kind for trial in exam.trials if trial.reply.fault}
+    if faults.intersection(UNREADABLE) - {TIMEOUT} or (TIMEOUT in faults and not exam.answered):
+        return None
+    if not wrong and not any(map(worst, exam.counted.values())):
+        return None
+    hints = exam.oracle.hints(exam.exercise)
+    wrong.sort(key=lambda trial: size(trial.case))
+    suspects = [program for program in hints if _explains(exam, program, wrong)]
+    suspects = [program for program in suspects if _fits(exam, program, exam.trials)]
+
+    def undecided() -> bool:
+        return len({hints[program] for program in suspects}) > 1
+
+    if undecided():
+        _count(exam)
+    # A wrong update can upset the counts in ways that vary from run to run. So where replies
+    # already point to one mistake, the counts need only agree on passing or failing.
+    closely = undecided() or not wrong
+    suspects = [program for program in suspects if _counts_fit(exam, program, closely)]
+    for attempt in range(MORE_ROUNDS):
+        if undecided():
+            known = len(exam.trials)
+            _gather_more(exam, attempt)
+            suspects = [one for one in suspects if _fits(exam, one, exam.trials[known:])]
+    return hints[suspects[0]] if suspects and not undecided() else None
+
+
+def _explains(exam: Exam, program: str, wrong: list[Trial]) -> bool:
+    """It reproduces a failure, and contradicts none."""
+    verdicts = []
+    for trial in wrong:
+        verdicts.append(could_reply(exam.exercise, exam.oracle, program, trial))
+        if verdicts[-1] is False:
+            return False
+    return not wrong or True in verdicts
+
+
+def _fits(exam: Exam, program: str, trials: list[Trial]) -> bool:
+    return all(could_reply(exam.exercise, exam.oracle, program, one) is not False for one in trials)
+
+
+def _counts_fit(exam: Exam, program: str, closely: bool) -> bool:
+    for check, ours in exam.counted.items():
+        theirs = exam.oracle.counts(exam.exercise, program, check)
+        if theirs is None:
+            return False
+        if not alike(ours, theirs) and (closely or bool(worst(ours)) != bool(worst(theirs))):
+            return False
+    return True
+
+
+def _count(exam: Exam) -> None:
+    """Run the counts checks that were left waiting: they earn nothing, but they are evidence."""
+    for check in exam.exercise.checks:
+        if check.kind == COUNTS and check not in exam.counted and not exam.accidents:
+            exam.run(check, CheckResult(check.name, check.claim, 0))
+
+
+def _gather_more(exam: Exam, attempt: int) -> None:
+    for check in exam.exercise.checks:
+        if check.kind == RANDOM and exam.accidents < MAX_ACCIDENTS:
+            exam.try_cases(check, generator(exam.seed, exam.exercise.name, check.name, attempt))

@@ -1,0 +1,99 @@
+"""Put together what a student reads under a failed check."""
+
+from __future__ import annotations
+
+import linecache
+import re
+
+from autograder.calls import ACCIDENTS, ERROR, NOT_STARTED, Fault
+from autograder.checks.exact import Trial, is_right
+from autograder.exam import Exam, size
+from autograder.feedback.difference import difference
+from autograder.feedback.pasteable import pasteable
+from autograder.feedback.shrink import shrink
+from autograder.submission.plan import Submission
+
+MAX_CALL = 3000  # characters
+OURS = re.compile(r"[/\\](autograder|shared|site-packages)[/\\]")
+
+# Python's message, the student's line, and what the two mean together.
+SLIPS = [
+    (
+        r"too many values to unpack \(expected 4",
+        r"\.step\(",
+        "step() returns five values: next_state, reward, terminated, truncated, info.",
+    ),
+    (
+        r"only integers, slices|not tuple|unhashable type: 'dict'",
+        r"",
+        "An index is not an integer. Remember that reset() returns a pair, (state, info).",
+    ),
+    (
+        r"'StepSize'|sequence by non-int",
+        r"step_size",
+        "step_size is a function: call step_size(n).",
+    ),
+    (r"RecursionError", r"", "It calls itself too deeply. Long inputs need a loop."),
+]
+STATE_KEPT = (
+    "The same call is right when it is the first one made, so something is kept from earlier "
+    "calls. Look for a global variable, a cache, or a list or dict as a default argument."
+)
+
+
+def explain(
+    exam: Exam, failure: Trial | Fault, submission: Submission | None, shrunk: bool = False
+) -> str:
+    if isinstance(failure, Fault):
+        return describe(failure, submission)
+    failure = failure if shrunk else shrink(exam, failure)
+    fault = failure.reply.fault
+    if fault and not _own_frames(fault, submission) and fault.kind == ERROR:
+        return describe(fault, submission)  # the call never began, so its arguments are no clue
+    call = pasteable(exam.exercise.name, failure.case.call)
+    if len(call) > MAX_CALL:
+        call = f"(A long input, of about {size(failure.case):,} numbers. No short one showed this.)"
+    return f"{call}\n\n{describe(fault, submission) if fault else difference(exam, failure)}"
+
+
+def keeps_state(exam: Exam, failure: Trial | Fault) -> bool:
+    """Does a fresh worker, acting just the same, get the failed call right?"""
+    if isinstance(failure, Fault) or (
+        failure.reply.fault and failure.reply.fault.kind in ACCIDENTS
+    ):
+        return False
+    if not exam.runner.restart():
+        return False
+    fresh = failure._replace(reply=exam.ask(failure.case.call))
+    if not is_right(exam.exercise, exam.oracle, fresh):
+        return False
+    # Code that draws from a generator of its own may just have been luckier.
+    acted_alike = bool(fresh.reply.events) and fresh.reply.events == failure.reply.events
+    return acted_alike or not failure.case.call.seed
+
+
+def _own_frames(fault: Fault, submission: Submission | None) -> list[tuple[str, str, str]]:
+    """The student's frames only: place, function and the text of the line."""
+    frames = []
+    for file, line, function in fault.frames:
+        if submission and (unit := submission.units.get(file)):
+            text = "".join(unit.text.split("\n")[line - 1 : line])
+            frames.append((unit.place(line), function, text.strip()[:200]))
+        elif not submission and (text := linecache.getline(file, line)) and not OURS.search(file):
+            frames.append((f"line {line}", function, text.strip()))
+    return list(dict.fromkeys(frames))[-4:]
+
+
+def describe(fault: Fault, submission: Submission | None) -> str:
+    frames = _own_frames(fault, submission)
+    lines = [f"{place}, in {function}\n    {text}" for place, function, text in frames]
+    lines.append(fault.message)
+    if fault.kind == NOT_STARTED and frames:
+        lines.append(f"Write {frames[-1][1]} first.")
+    last = frames[-1][2] if frames else ""
+    lines += [
+        advice
+        for error, code, advice in SLIPS
+        if re.search(error, fault.message) and re.search(code, last)
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,208 @@
+"""The straight line from an upload to a result: find, load, examine, explain."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from autograder.calls import NOT_STARTED, Runner
+from autograder.checks.exact import Trial
+from autograder.course import Course, Problem
+from autograder.exam import Exam, blank_checks
+from autograder.homework import Exercise, Homework
+from autograder.oracle.base import Oracle
+from autograder.questions import QUESTIONS, grade_questions
+from autograder.results import FAIL, ExerciseResult, HomeworkResult
+from autograder.sandbox.process import Process
+from autograder.sandbox.worker import Sandbox, Worker
+from autograder.submission.files import Refused
+from autograder.submission.find import Upload, find
+from autograder.submission.plan import Submission, filename
+
+
+def oracle_for(course: Course, homework: Homework) -> Oracle:
+    if course.has_solutions:
+        from autograder.oracle.live import LiveOracle
+
+        return LiveOracle(homework)
+    from autograder.oracle.frozen import FrozenOracle
+
+    return FrozenOracle(homework)
+
+
+def submission_in(
+    upload: Upload, course: Course, homework: Homework
+) -> tuple[Submission, list[str]]:
+    """Raises `Refused`, with the cause, if there is nothing that can be graded."""
+    others = [name.split("_", 1)[-1] for name in course.names() if name != homework.name]
+    main, notes = find(upload, homework, others)
+    return Submission(upload, main, homework), notes
+
+
+class Options(NamedTuple):
+    only: Collection[str] = ()
+    seed: int | None = None  # in place of the secret and the code
+    progress: Callable[[str], None] = lambda exercise: None
+    spare: Process | None = None
+
+
+def grade(
+    course: Course,
+    homework: Homework,
+    open_upload: Callable[[], Upload],
+    sandbox: Sandbox,
+    options: Options = Options(),  # noqa: B008
+    oracle: Oracle | None = None,
+) -> HomeworkResult:
+    started = time.monotonic()
+    oracle = oracle or oracle_for(course, homework)
+    result = HomeworkResult(
+        homework.name, homework.title, frozen=not oracle.live, whole=not options.only
+    )
+    exercises = [
+        e for name, e in homework.exercises.items() if not options.only or name in options.only
+    ]
+    questions = homework.questions and (not options.only or QUESTIONS in options.only)
+    try:
+        submission, result.notes = submission_in(open_upload(), course, homework)
+        result.file = submission.main.label
+        seed = (
+            f"{course.secret()} {submission.fingerprint()}"
+            if options.seed is None
+            else str(options.seed)
+        )
+        with Worker(submission, sandbox, options.spare) as worker:
+            for exercise in exercises:
+                options.progress(exercise.name)
+                exam = Exam(homework, exercise, worker, oracle, seed)
+                result.exercises.append(grade_exercise(exam, submission))
+            if questions:
+                result.exercises.append(grade_questions(homework, worker.answers(), oracle))
+            _point_to_helpers(result, homework, submission, worker, oracle, seed)
+            result.notes += _notes(submission, worker, result)
+    except Refused as refusal:
+        result.problem = str(refusal)
+        result.exercises = [
+            ExerciseResult(exercise.name, blank_checks(homework, exercise), started=False)
+            for exercise in exercises
+        ]
+        if questions:
+            result.exercises.append(grade_questions(homework, {}, oracle))
+    result.seconds = time.monotonic() - started
+    return result
+
+
+def grade_exercise(
+    exam: Exam,
+    submission: Submission | None = None,
+    skip: tuple[str, ...] = (),
+    explained: bool = True,
+) -> ExerciseResult:
+    result = ExerciseResult(exam.exercise.name, blank_checks(exam.homework, exam.exercise))
+    definition = submission and submission.definition(result.name)
+    if definition:
+        result.where = definition.unit.place(definition.node.lineno)
+    if submission and submission.is_untouched(result.name):
+        result.started = False
+        return result
+    try:
+        result.checks = exam.sit(skip)
+        result.printed = exam.runner.printed()
+        if _only_raises_not_implemented(exam):
+            result.started, result.checks = False, blank_checks(exam.homework, exam.exercise)
+        elif not result.passed:
+            _give_feedback(exam, result, submission, explained)
+    except (Problem, Refused):
+        raise
+    except Exception:
+        if not getattr(exam.runner, "catch", True):
+            raise
+        result.grader_fault = traceback.format_exc()
+        exam.runner.restart()
+    return result
+
+
+def _only_raises_not_implemented(exam: Exam) -> bool:
+    fault = exam.trials[0].reply.fault if exam.trials else None
+    if exam.answered or not fault or fault.kind != NOT_STARTED:
+        return False
+    return not fault.frames or fault.frames[-1][2] == exam.exercise.name
+
+
+def _give_feedback(
+    exam: Exam, result: ExerciseResult, submission: Submission | None, explained: bool
+) -> None:
+    from autograder.feedback.diagnose import diagnose
+    from autograder.feedback.explain import STATE_KEPT, explain, keeps_state
+
+    first = next((check for check in result.checks if check.status == FAIL), None)
+    if first is None:
+        return
+    failure = exam.failures.get(first.name) if explained else None
+    reseeds = submission.constant_seeding(result.name) if submission else ""
+    if hint := diagnose(exam):
+        result.mistake, result.hint = hint.name, hint.text
+        if hint.slip:
+            result.floor = exam.homework.slip_credit * result.worth
+    if failure and not hint and keeps_state(exam, failure):
+        assert isinstance(failure, Trial)
+        result.mistake, result.hint = "state kept between calls", STATE_KEPT
+        first.detail = explain(exam, failure, submission, shrunk=True)
+    elif failure:
+        first.detail = explain(exam, failure, submission)
+    elif reseeds and (not hint or "seed" in hint.name):
+        result.mistake = "reseeds with a constant"
+        result.hint = (
+            f"{reseeds} seeds a generator with a constant, so the same numbers come again and "
+            "again. Draw from `rng` as it is given."
+        )
+        result.floor = exam.homework.slip_credit * result.worth
+    exam.runner.restart()  # so that nothing it left behind reaches the next exercise
+
+
+def _point_to_helpers(
+    result: HomeworkResult,
+    homework: Homework,
+    submission: Submission,
+    runner: Runner,
+    oracle: Oracle,
+    seed: str,
+) -> None:
+    """Where a failing exercise calls another that fails, that one is to be fixed first."""
+    known = {exercise.name: exercise for exercise in result.exercises}
+
+    def fails(exercise: Exercise) -> bool:
+        if exercise.name not in known:
+            exam = Exam(homework, exercise, runner, oracle, seed)
+            known[exercise.name] = grade_exercise(exam, submission)
+        return not known[exercise.name].passed
+
+    for graded in result.exercises:
+        if graded.started and not graded.passed:
+            used = {
+                name for statement in submission.behind(graded.name) for name in statement.reads
+            }
+            helpers = [e for name, e in homework.exercises.items() if name in used - {graded.name}]
+            graded.blames = next((helper.name for helper in helpers if fails(helper)), "")
+
+
+def _notes(submission: Submission, worker: Worker, result: HomeworkResult) -> list[str]:
+    """What went wrong outside the exercises, where it may matter."""
+    told = "".join(check.detail for exercise in result.exercises for check in exercise.checks)
+    notes = [
+        f"This was left out, since Python cannot read it: {unit.place(broken.line)}\n{broken.message}"
+        for unit in submission.units.values()
+        for broken in unit.broken
+        if broken.message not in told
+    ]
+    failing = [one.name for one in result.exercises if one.started and not one.passed]
+    suspects = {statement for name in failing for statement in submission.behind(name)}
+    for code in submission.codes:
+        for statement in code.statements:
+            line = statement.node.lineno
+            problem = worker.problems.get((filename(statement.unit), line))
+            if problem and (statement.is_import or statement in suspects or "left out" in problem):
+                notes.append(f"{statement.unit.place(line)}: {problem}")
+    return notes[:10]

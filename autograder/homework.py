@@ -1,0 +1,147 @@
+"""What an author declares in `checks.py`: a homework, its exercises, checks and questions."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+BY_HAND, RANDOM, COUNTS, CONVERGENCE = "by hand", "random", "counts", "convergence"
+
+
+class Check(NamedTuple):
+    """One narrow claim. The first line of its function's docstring is the line in the report."""
+
+    kind: str
+    function: Callable[..., Any]
+    weight: float = 1
+    rounds: int = 1
+    repeats: int = 1
+    view: Callable[..., Any] | None = None
+    measure: str = ""
+    truth: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def claim(self) -> str:
+        return inspect.cleandoc(self.function.__doc__ or self.name).splitlines()[0]
+
+
+class Exercise:
+    """A function for students to write. Its methods are decorators that add checks.
+
+    The first `random` check is the core: it must tell this algorithm from its siblings, because
+    every check of another kind earns its points only once the core passes.
+    """
+
+    def __init__(self, name: str, points: float, returns: str, tolerance: float) -> None:
+        self.name, self.points, self.tolerance = name, points, tolerance
+        self.returns = returns.split(", ")
+        self.checks: list[Check] = []
+
+    def random(
+        self,
+        weight: float = 1,
+        *,
+        rounds: int = 6,
+        repeats: int = 1,
+        view: Callable[..., Any] | None = None,
+    ) -> Callable[[F], F]:
+        """`function(rng)` returns or yields calls, which the reference judges.
+
+        It is asked `rounds` times, and each call is made `repeats` times with another `rng`.
+        With a second parameter it gets the solution, and may give a `Case` with its own answer.
+        With `view`, results are compared as `view(*returned)`.
+        """
+        return self._add(RANDOM, weight=weight, rounds=rounds, repeats=repeats, view=view)
+
+    def by_hand(self, weight: float = 1) -> Callable[[F], F]:
+        """`function()` returns or yields a `Case` for each answer worked on paper."""
+        return self._add(BY_HAND, weight=weight)
+
+    def counts(self, weight: float = 1) -> Callable[[F], F]:
+        """`function(exercise, rng)` calls the exercise and yields `Count`s of what it did."""
+        return self._add(COUNTS, weight=weight)
+
+    def converges(
+        self, measure: str, weight: float = 1, *, truth: float | None = None
+    ) -> Callable[[F], F]:
+        """`function(exercise, rng)` makes one run and returns the number called `measure`."""
+        return self._add(CONVERGENCE, weight=weight, measure=measure, truth=truth)
+
+    def _add(self, kind: str, **options: Any) -> Callable[[F], F]:
+        def add(function: F) -> F:
+            if any(check.name == function.__name__ for check in self.checks):
+                raise ValueError(f"{self.name} has two checks called {function.__name__}.")
+            self.checks.append(Check(kind, function, **options))
+            return function
+
+        return add
+
+    @property
+    def core(self) -> Check:
+        return next(check for check in self.checks if check.kind == RANDOM)
+
+    def in_order(self) -> list[Check]:
+        """The core first and the slowest last."""
+        kinds = [RANDOM, BY_HAND, COUNTS, CONVERGENCE]
+        return sorted(self.checks, key=lambda check: kinds.index(check.kind))
+
+
+class Question(NamedTuple):
+    name: str
+    text: str
+    options: dict[str, str]
+    points: float
+
+
+class Homework:
+    """Exercises and questions. Their points are shares: they are scaled to make `total`."""
+
+    folder: Path  # set when the course loads it
+
+    def __init__(
+        self,
+        module: str,
+        title: str,
+        *,
+        total: float = 100,
+        seconds_per_case: float = 2,
+        seconds_per_run: float = 6,
+        seconds_per_exercise: float = 12,
+        slip_credit: float = 0.6,
+        packages: Sequence[str] = ("numpy", "gymnasium", "matplotlib", "tqdm"),
+    ) -> None:
+        self.module, self.title, self.total, self.packages = module, title, total, list(packages)
+        self.seconds_per_case, self.seconds_per_run = seconds_per_case, seconds_per_run
+        self.seconds_per_exercise, self.slip_credit = seconds_per_exercise, slip_credit
+        self.exercises: dict[str, Exercise] = {}
+        self.questions: list[Question] = []
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    def exercise(
+        self, name: str, *, points: float, returns: str, tolerance: float = 1e-5
+    ) -> Exercise:
+        """Declare an exercise. `returns` names its results, as in "P, R". 0 points leaves it out."""
+        exercise = Exercise(name, points, returns, tolerance)
+        if points:
+            self.exercises[name] = exercise
+        return exercise
+
+    def question(self, name: str, text: str, *, points: float = 2, **options: str) -> None:
+        """Declare a multiple-choice question; its options are given as `a="...", b="..."`."""
+        if points:
+            self.questions.append(Question(name, text, options, points))
+
+    def worth(self, item: Exercise | Question) -> float:
+        everything: list[Exercise | Question] = [*self.exercises.values(), *self.questions]
+        return self.total * item.points / sum(other.points for other in everything)

@@ -1,0 +1,102 @@
+"""A result as Gradescope's `results.json`.
+
+gradescope-utils' runner writes it, from outcomes that are already final. Each stand-in test only
+sets its score and prints its text, so none of the ways in which that runner loses a test or a
+score (errors, skips, wrappers, an unset score) can occur.
+"""
+
+from __future__ import annotations
+
+import html
+import io
+import json
+import unittest
+from collections.abc import Sequence
+from typing import Any
+
+from gradescope_utils.autograder_utils import decorators
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+
+from autograder.report import text
+from autograder.results import FAIL, ExerciseResult, HomeworkResult
+
+MAX_TEXT = 30_000  # after escaping; with the plots, inside Gradescope's 100,000 characters
+MAX_PLOTS = 60_000
+
+
+def _capped(plain: str) -> str:
+    while len(escaped := html.escape(plain, quote=False)) > MAX_TEXT:
+        keep = len(plain) // 3
+        plain = f"{plain[:keep]}\n... left out ...\n{plain[-keep:]}"
+    return escaped
+
+
+def _output(exercise: ExerciseResult) -> str:
+    where = f"{text.clean(exercise.where)}\n" if exercise.where else ""
+    output = f"<pre>{_capped(where + text.body(exercise, printed=True))}</pre>"
+    room = MAX_PLOTS
+    for check in exercise.checks:
+        if check.status == FAIL and check.runs:
+            from autograder.report.plots import image
+
+            picture = image(check.runs)
+            if (room := room - len(picture)) >= 0:
+                output += f'<img src="{picture}" alt="Your runs beside the reference\'s range">'
+    return output
+
+
+def _stand_in(exercise: ExerciseResult, number: str) -> unittest.TestCase:
+    output = _output(exercise)
+
+    def test(self: unittest.TestCase, set_score: Any) -> None:
+        set_score(round(exercise.score, 4))
+        print(output)
+
+    test.__doc__ = "Questions (ANSWERS)" if exercise.secret else exercise.name
+    method = decorators.partial_credit(round(exercise.worth, 4))(test)
+    for decorator in (
+        decorators.number(number),
+        decorators.tags(exercise.name),
+        decorators.visibility("after_due_date" if exercise.secret else "visible"),
+    ):
+        method = decorator(method)
+    case: unittest.TestCase = type("Outcome", (unittest.TestCase,), {"test": method})("test")
+    return case
+
+
+def _summary(result: HomeworkResult) -> str:
+    """Always public, so it must not let the hidden questions be worked out."""
+    shown = [exercise for exercise in result.exercises if not exercise.secret]
+    subtotal = text.points(sum(e.score for e in shown), sum(e.worth for e in shown))
+    lines = [result.name, text.preamble(result), f"Coding exercises: {subtotal}"]
+    for hidden in (exercise for exercise in result.exercises if exercise.secret):
+        lines += ["The questions are shown after the due date.", text.clean(hidden.hint.strip())]
+    if any(exercise.grader_fault for exercise in result.exercises):
+        lines.append(text.GRADER_FAULT)
+    return "\n".join(lines).strip()
+
+
+def results_json(results: Sequence[HomeworkResult]) -> str:
+    def finish(data: dict[str, Any]) -> None:
+        data["score"] = round(sum(result.score for result in results), 4)
+        data["execution_time"] = round(sum(result.seconds for result in results), 2)
+        data["output"] = "\n\n".join(map(_summary, results))[:MAX_TEXT]
+        data["output_format"], data["test_output_format"] = "text", "html"
+        for test, exercise in zip(data["tests"], exercises.values(), strict=True):
+            test["output_format"] = "html"
+            if exercise.mistake:
+                test["extra_data"] = {"mistake": exercise.mistake}
+
+    exercises = {
+        f"{first}.{second}": exercise
+        for first, result in enumerate(results, 1)
+        for second, exercise in enumerate(result.exercises, 1)
+        if exercise.worth
+    }
+    outputs = [_stand_in(exercise, number) for number, exercise in exercises.items()]
+    stream = io.StringIO()
+    runner = JSONTestRunner(
+        stream, visibility="visible", stdout_visibility="hidden", post_processor=finish
+    )
+    runner.run(unittest.TestSuite(outputs))
+    return json.dumps(json.loads(stream.getvalue()), allow_nan=False, indent=1)

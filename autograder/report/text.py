@@ -1,0 +1,134 @@
+"""A result as plain text. Every state reads differently without colour."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from autograder.results import FAIL, SERVER, ExerciseResult, HomeworkResult
+
+WIDTH = 92
+GRADER_FAULT = (
+    "The grader itself failed here. That is our fault, not yours: please show this to the "
+    "course staff, who can grade it again."
+)
+
+
+def clean(text: str) -> str:
+    """Student text stays text: no control characters, and nothing that UTF-8 cannot hold."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e]", "?", text)
+
+
+def points(score: float, worth: float) -> str:
+    return f"{round(score, 2):g}/{round(worth, 2):g}"
+
+
+def _paragraph(text: str, indent: int = 8) -> str:
+    """Prose is wrapped; lines of code, which are indented or short, are left alone."""
+    lines = [
+        line
+        if line.startswith(" ")
+        else textwrap.fill(line, WIDTH - indent, break_long_words=False, break_on_hyphens=False)
+        for line in text.strip("\n").split("\n")
+    ]
+    return textwrap.indent("\n".join(lines), " " * indent)
+
+
+def advice(exercise: ExerciseResult) -> str:
+    blame = f"It calls your {exercise.blames}, which does not pass yet. Fix that first."
+    named = f"Likely cause: {exercise.mistake}.\n{exercise.hint}"
+    return "\n\n".join([blame] * bool(exercise.blames) + [named] * bool(exercise.mistake))
+
+
+def body(exercise: ExerciseResult, printed: bool = False) -> str:
+    """Each check on a line, with the first failure opened up."""
+    if exercise.grader_fault:
+        return _paragraph(f"{GRADER_FAULT}\n{exercise.grader_fault.splitlines()[-1]}", 2)
+    if not exercise.started and not exercise.secret:
+        return "  not started"
+    blocks, opened = [], False
+    for check in exercise.checks:
+        blocks.append(f"  {check.status:<5} {_paragraph(check.claim).lstrip()}")
+        if exercise.secret:
+            blocks += [_paragraph(check.detail) + "\n"] if check.detail else []
+        elif check.status == FAIL and not opened:
+            opened = True
+            blocks += [
+                "",
+                *(_paragraph(text) + "\n" for text in (check.detail, advice(exercise)) if text),
+            ]
+    if exercise.score > exercise.earned:
+        credit = round(exercise.score - exercise.earned, 2)
+        blocks.append(f"  {f'+{credit:g}':<5} Partial credit: everything fits that one slip.")
+    if exercise.printed and (printed or not exercise.passed):
+        blocks += ["", "  It printed:", textwrap.indent(exercise.printed.rstrip(), " " * 8)]
+    return clean("\n".join(blocks).rstrip())
+
+
+def _row(left: str, right: str) -> str:
+    return clean(f"{left}  {right:>{max(WIDTH - len(left) - 2, 0)}}")
+
+
+def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
+    score = points(exercise.score, exercise.worth)
+    title = f"{exercise.name}  {exercise.where}"
+    if exercise.secret and exercise.checks[0].status == SERVER:
+        answered = len(exercise.checks) - exercise.hint.count("\n")
+        line = _row(f"later {exercise.name}", f"{answered} of {len(exercise.checks)} answered")
+        return line + (
+            "\n" + clean(_paragraph(exercise.hint)) if exercise.started and exercise.hint else ""
+        )
+    if not exercise.started:
+        return _row(f"todo  {title}", f"not started  {score}")
+    if exercise.passed and not verbose:
+        return _row(f"pass  {title}", score)
+    return f"\n{_row(('pass  ' if exercise.passed else 'FAIL  ') + title, score)}\n{body(exercise, verbose)}\n"
+
+
+def preamble(result: HomeworkResult) -> str:
+    """Which file was graded, or why none was, and anything else to know."""
+    lines = [result.problem or f"Graded {result.file}", *(f"Note: {note}" for note in result.notes)]
+    return clean(_paragraph("\n".join(lines), 0))
+
+
+def only_on_the_server(result: HomeworkResult) -> str:
+    later = [(e, check) for e in result.exercises for check in e.checks if check.status == SERVER]
+    names = dict.fromkeys("the questions" if e.secret else f"{e.name} ({c.name})" for e, c in later)
+    graded = (
+        f"{round(sum(check.worth for _, check in later), 2):g} more points, for {', '.join(names)}"
+    )
+    return (
+        f"Only Gradescope grades {graded}. It also" if later else "Gradescope also"
+    ) + " runs the checks above on fresh random cases, with long exploring runs among them."
+
+
+def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
+    exercises = [(result, exercise) for result in results for exercise in result.exercises]
+    if problem := next((result for result in results if result.problem), None):
+        return f"Next: put right what is said under {problem.name}, and grade again."
+    # Finish what was begun before beginning more.
+    for result, exercise in sorted(
+        exercises, key=lambda pair: pair[1].secret or not pair[1].started
+    ):
+        if exercise.secret and exercise.hint:
+            return f"Next: fill in {exercise.name} in {clean(result.file)}"
+        if not exercise.passed:
+            name = exercise.blames or exercise.name
+            verb = "fix" if exercise.started else "write"
+            return f"Next: {verb} {name}, then " + (
+                "save." if watching else f"run: make grade ONLY={name}"
+            )
+    return "Everything here passes. Next: " + ("make submit" if results[0].whole else "make grade")
+
+
+def report(result: HomeworkResult) -> str:
+    lines = [f"{result.name}: {result.title}", preamble(result), ""]
+    lines += [
+        _exercise(exercise, verbose=len(result.exercises) == 1) for exercise in result.exercises
+    ]
+    idle = "" if any(exercise.started for exercise in result.exercises) else "not started  "
+    lines += ["", _row(f"Total {result.name}", idle + points(result.score, result.worth))]
+    if result.frozen and result.whole:
+        lines.append(_paragraph(only_on_the_server(result), 0))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))

@@ -1,0 +1,81 @@
+"""The one record of a grading, from which every report is drawn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+PASS, FAIL, WAIT = "pass", "FAIL", "wait"
+SERVER = "later"  # only Gradescope can grade it
+
+
+class Runs(NamedTuple):
+    """The runs of a convergence check, beside the range that the reference keeps to."""
+
+    measure: str
+    values: list[float]
+    low: float
+    high: float
+    truth: float | None
+
+
+@dataclass
+class CheckResult:
+    name: str
+    claim: str
+    worth: float
+    status: str = WAIT
+    detail: str = ""
+    runs: Runs | None = None
+
+
+@dataclass
+class ExerciseResult:
+    name: str
+    checks: list[CheckResult]
+    where: str = ""
+    started: bool = True
+    mistake: str = ""  # the name of the known mistake that explains every reply
+    hint: str = ""
+    blames: str = ""  # another failing exercise that this one calls
+    floor: float = 0.0  # the least that it scores, being right but for one named slip
+    printed: str = ""
+    secret: bool = False  # shown only after the due date
+    grader_fault: str = ""
+
+    @property
+    def worth(self) -> float:
+        return round(sum(check.worth for check in self.checks if check.status != SERVER), 6)
+
+    @property
+    def earned(self) -> float:
+        return round(sum(check.worth for check in self.checks if check.status == PASS), 6)
+
+    @property
+    def score(self) -> float:
+        return max(self.earned, round(self.floor, 6))
+
+    @property
+    def passed(self) -> bool:
+        return all(check.status in (PASS, SERVER) for check in self.checks)
+
+
+@dataclass
+class HomeworkResult:
+    name: str
+    title: str
+    file: str = ""  # the file that was graded
+    problem: str = ""  # why none was
+    notes: list[str] = field(default_factory=list)
+    exercises: list[ExerciseResult] = field(default_factory=list)
+    frozen: bool = False  # graded from a handout's answer key
+    whole: bool = True  # or only some of its exercises
+    seconds: float = 0.0
+
+    @property
+    def score(self) -> float:
+        return round(sum(exercise.score for exercise in self.exercises), 4)
+
+    @property
+    def worth(self) -> float:
+        return round(sum(exercise.worth for exercise in self.exercises), 4)

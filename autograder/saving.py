@@ -1,0 +1,14 @@
+"""Write a file so that it is never seen half written."""
+
+import os
+from pathlib import Path
+
+
+def save(path: Path, content: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+        path.write_text(content, encoding="utf-8")
+        return
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.write_text(content, encoding="utf-8", newline="")
+    draft.replace(path)

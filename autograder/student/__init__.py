@@ -1,0 +1,1 @@
+"""Commands and helpers for those who take a course."""

@@ -1,0 +1,95 @@
+"""What a command was asked to work on: which path, which homework, which exercises."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Callable, Collection
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from autograder.course import Course, Problem
+from autograder.grading import Options, grade, submission_in
+from autograder.homework import Homework
+from autograder.questions import QUESTIONS
+from autograder.report import terminal
+from autograder.results import HomeworkResult
+from autograder.sandbox.policy import within_walls
+from autograder.sandbox.process import Process
+from autograder.sandbox.worker import Sandbox
+from autograder.submission.files import Refused
+from autograder.submission.find import NotFound, Upload
+
+T = TypeVar("T")
+
+
+def narrowed(homeworks: list[Homework], only: Collection[str]) -> list[Homework]:
+    """The homeworks that have any of these exercises."""
+    known = [name for homework in homeworks for name in homework.exercises]
+    if unknown := [name for name in only if name not in (*known, QUESTIONS)]:
+        raise Problem(f"No exercise is called {unknown[0]!r}. Choose from: {', '.join(known)}")
+    return [one for one in homeworks if not only or {*only} & {*one.exercises, QUESTIONS}]
+
+
+class Job:
+    def __init__(self, course: Course, arguments: Namespace, only: Collection[str] = ()) -> None:
+        self.course, self.only, self.trust = course, only, arguments.trust
+        self.path: Path = (arguments.path or course.assignments).expanduser()
+        if not self.path.exists():
+            raise Problem(f"{self.path} does not exist.")
+        self.upload = cache(self._open)
+        self.homeworks = narrowed(course.homeworks(arguments.homework), only)
+        if len(self.homeworks) > 1:
+            self.homeworks = self._present() or self.homeworks
+
+    def _open(self) -> Upload:
+        # When a whole course is named, its solutions and its sample submissions are not the work.
+        private = [self.course.solutions, self.course.root / "tests"]
+        inside = self.path.resolve()
+        return Upload(self.path, avoid=[one for one in private if not inside.is_relative_to(one)])
+
+    def _present(self) -> list[Homework]:
+        """The homeworks that the upload has. A helper that shares an exercise's name is not one."""
+        shares = {}
+        for homework in self.homeworks:
+            try:
+                main = submission_in(self.upload(), self.course, homework)[0].main
+            except NotFound:
+                continue
+            except Refused:
+                shares[homework] = "", 1.0
+                continue
+            defined = {name for statement in main.statements for name in statement.binds}
+            share = len(defined & homework.exercises.keys()) / len(homework.exercises)
+            shares[homework] = (
+                main.label,
+                1.0 if homework.module in main.name.name.lower() else share,
+            )
+        return [
+            homework
+            for homework, (file, share) in shares.items()
+            if share > 1 / 3
+            or share == max(other for same, other in shares.values() if same == file)
+        ]
+
+    def confined(self, work: Callable[[Sandbox], T]) -> T:
+        return within_walls(self.course, self.path, self.trust, work)
+
+    def grade(self, seed: int | None = None, spare: Process | None = None) -> list[HomeworkResult]:
+        spares = [spare]
+
+        def work(sandbox: Sandbox) -> list[HomeworkResult]:
+            total = len(self.only) or sum(len(homework.exercises) for homework in self.homeworks)
+            with terminal.progress(total) as advance:
+                return [
+                    grade(
+                        self.course,
+                        homework,
+                        self.upload,
+                        sandbox,
+                        Options(self.only, seed, advance, spares.pop() if spares else None),
+                    )
+                    for homework in self.homeworks
+                ]
+
+        return self.confined(work)

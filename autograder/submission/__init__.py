@@ -1,0 +1,1 @@
+"""From an upload to the statements worth running. Nothing here runs them."""

@@ -1,0 +1,201 @@
+"""Find the file that a student worked on, among whatever else was uploaded."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from autograder.homework import Homework
+from autograder.submission import files as listing
+from autograder.submission.files import Files, Refused
+from autograder.submission.source import Source, decode, read_source
+from autograder.submission.statements import Statement, closure, statements_of
+
+CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
+NEVER_WORK = re.compile(r"(checks|cases|figures|mistakes|conftest|test_.*|.*_test)\.py$")
+
+
+class NotFound(Refused):
+    """Nothing in the upload looks like this homework."""
+
+
+class Code(NamedTuple):
+    """One file of code, read."""
+
+    name: PurePosixPath
+    label: str
+    source: Source
+    statements: list[Statement]
+
+
+class Upload:
+    """A file, folder or zip. `shown` is how reports spell its path."""
+
+    def __init__(self, path: Path, avoid: Collection[Path] = (), shown: str | None = None) -> None:
+        self.path = path
+        self.only: PurePosixPath | None = None
+        self._code: dict[PurePosixPath, Code] = {}
+        self._shown = "" if shown is None else shown
+        if path.is_dir():
+            self.files: Files = listing.in_folder(path, avoid)
+        elif path.suffix.lower() == ".zip":
+            self.files = listing.in_zip(path, path.name)
+        else:
+            # One file was named. What lies beside it counts only if that file asks for it.
+            self.only = PurePosixPath(path.name)
+            self.files = {self.only: listing.on_disk(path)}
+        if shown is None:
+            near = path.absolute().is_relative_to(Path.cwd())
+            place = Path(os.path.relpath(path)) if near else path
+            self._shown = (place.parent if self.only else place).as_posix()
+
+    def look_beside(self, name: str) -> None:
+        """Add a neighbour of a file that was named alone."""
+        path = self.path.parent / name
+        inside = Path(os.path.realpath(path)).is_relative_to(self.path.parent.resolve())
+        if self.only and inside and os.path.isfile(path):
+            self.files[PurePosixPath(name)] = listing.on_disk(path)
+
+    def code(self, name: PurePosixPath) -> Code:
+        if name not in self._code:
+            label = str(self._shown / name)
+            source = read_source(name, label, listing.read(self.files, name))
+            try:
+                self._code[name] = Code(name, label, source, statements_of(source))
+            except RecursionError:
+                raise Refused(f"{label} is nested too deeply to be read.") from None
+        return self._code[name]
+
+
+class Candidate(NamedTuple):
+    code: Code
+    work: dict[str, ast.AST | None]  # the exercises that are more than stubs; None if broken
+    defined: int
+    named: bool
+
+
+def find(
+    upload: Upload, homework: Homework, others: Collection[str] = ()
+) -> tuple[Code, list[str]]:
+    """The file to grade, and notes on the choice. `others` are the other homeworks' modules."""
+    candidates, trouble = _candidates(upload, homework, others)
+    for _ in range(2):
+        zips = [name for name in upload.files if name.suffix.lower() == ".zip"]
+        if zips and not any(candidate.work for candidate in candidates):
+            upload.files = listing.with_zips_opened(upload.files)
+            candidates, trouble = _candidates(upload, homework, others)
+    worked = [candidate for candidate in candidates if candidate.work]
+    if trouble and not worked:
+        raise trouble[0]
+    if not candidates:
+        seen = ", ".join(map(str, list(upload.files)[:8])) or "no files at all"
+        raise NotFound(
+            f"No file defines the exercises of {homework.name}. Expected {homework.module}.py or "
+            f"{homework.module}.ipynb, and found {seen}."
+        )
+    best = _best(worked or candidates)
+    notes = [f"{error} It was left out." for error in trouble]
+    passed_over = [one.code.label for one in worked if one is not best and not _covers(best, one)]
+    if passed_over:
+        notes.append(f"Not graded, though it has work in it: {', '.join(passed_over[:5])}")
+    return best.code, notes
+
+
+def _candidates(
+    upload: Upload, homework: Homework, others: Collection[str]
+) -> tuple[list[Candidate], list[Refused]]:
+    names = {*homework.exercises}
+    mention = re.compile(rf"\b({'|'.join(names)})\b")
+    candidates, trouble = [], []
+    for name in [upload.only] if upload.only else list(upload.files):
+        # A browser's or a learning platform's copy, such as "name (1)" or "name-2", keeps its name.
+        stem = re.sub(r"( ?\(\d+\)|-\d+)*$", "", CODE.sub("", name.name)).lower()
+        named = stem in (homework.module.lower(), homework.name.lower())
+        if not upload.only and (not CODE.search(name.name) or NEVER_WORK.match(name.name)):
+            continue
+        if stem in others and not named:
+            continue
+        try:
+            if named or upload.only or mention.search(_peek(upload, name)):
+                candidate = _weigh(upload.code(name), names, named)
+                if candidate.defined or named:
+                    candidates.append(candidate)
+        except Refused as error:
+            trouble.append(error)
+    imported = {
+        module.split(".")[-1]
+        for candidate in candidates
+        for statement in candidate.code.statements
+        for module in statement.imports
+        if candidate.work and module != candidate.code.name.stem
+    }
+    mains = [
+        one for one in candidates if one.code.name.stem not in imported or (one.named and one.work)
+    ]
+    return mains or candidates, trouble
+
+
+def _peek(upload: Upload, name: PurePosixPath) -> str:
+    return decode(listing.read(upload.files, name)).replace("\0", "").replace("\\n", " ")
+
+
+def _weigh(code: Code, exercises: set[str], named: bool) -> Candidate:
+    last: dict[str, Statement] = {}
+    for statement in code.statements:
+        star = (
+            named and "*" in statement.binds and not statement.imports & {"shared", "numpy", "math"}
+        )
+        for name in exercises - last.keys() if star else statement.binds & {*exercises, "ANSWERS"}:
+            # A script that only imports the exercises, to try them out, is not the work.
+            if named or not statement.is_import:
+                last[name] = statement
+    work: dict[str, ast.AST | None] = {
+        name: one.node for name, one in last.items() if not one.is_stub
+    }
+    for unit in code.source.units:
+        work |= {one.name: None for one in unit.broken if one.name in exercises - work.keys()}
+    return Candidate(code, work, len(exercises & {*last, *work}), named)
+
+
+def _covers(one: Candidate, other: Candidate) -> bool:
+    """Is all of the other's work in this one too, helpers included?"""
+    mine = {ast.dump(statement.node) for statement in one.code.statements}
+    theirs = closure(other.code.statements, other.work)
+    return other.work.keys() <= one.work.keys() and all(
+        ast.dump(statement.node) in mine
+        for statement in theirs
+        if not (statement.is_import or statement.is_stub)
+    )
+
+
+def _best(candidates: list[Candidate]) -> Candidate:
+    def rank(one: Candidate) -> tuple[bool, int]:
+        return not one.named, len(one.code.name.parts)
+
+    if len(candidates) == 1 or not candidates[0].work:
+        return min(candidates, key=lambda one: (*rank(one), one.code.name.suffix != ".py"))
+    ordered = sorted(candidates, key=lambda one: (*rank(one), one.code.name.suffix != ".py"))[:20]
+    # A file that only hands on another's functions, or whose work another file has too, gives way.
+    for one in ordered:
+        if all(one is other or _covers(one, other) for other in ordered):
+            return one
+    own = [
+        one for one in ordered if not all(isinstance(n, ast.ImportFrom) for n in one.work.values())
+    ]
+    first = [one for one in own or ordered if rank(one) == rank((own or ordered)[0])]
+    for one in first:
+        if all(one is other or _covers(one, other) for other in first):
+            return one
+    if not first[0].named:
+        most = max(first, key=lambda one: len(one.work))
+        if all(one is most or 2 * len(one.work) < len(most.work) for one in first):
+            return most
+    raise Refused(
+        f"These files hold different work, so it is unclear which to grade: "
+        f"{', '.join(one.code.label for one in first)}. Keep one and remove the rest, "
+        "or name it, as in: make grade SUBMISSION=" + first[0].code.label
+    )

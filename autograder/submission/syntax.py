@@ -1,0 +1,138 @@
+"""Make a file parse, keeping its line numbers: blank out magics and whatever is broken."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from typing import NamedTuple
+
+MAGIC = re.compile(r"\s*([\w, ]+=\s*)?[%!?]|\s*[\w.]+\?+\s*$|\s*(pip|conda|ls|cd|cat) [^=(]*$")
+TIMED = re.compile(r"^(\s*)%time\s+")
+# A line at the margin starts a statement, unless it plainly continues the one before.
+STARTS = re.compile(r"(?!(else|elif|except|finally|return|yield|break|continue)\b)[^\s#)\]}]")
+DEFINES = re.compile(r"(?m)^(?:def|class)\s+(\w+)|^(\w+)\s*(?::[^=\n]*)?=|^(?:\w+ )?(\w+)\(.*:\s*$")
+UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
+MAX_REREAD = 2_000_000  # lines read again while joining blocks
+
+
+class Broken(NamedTuple):
+    """A top-level statement that Python cannot read, and the name that it would have defined."""
+
+    name: str
+    line: int
+    message: str
+
+
+class Repaired(NamedTuple):
+    text: str
+    tree: ast.Module
+    broken: list[Broken]
+
+
+def parse(text: str) -> ast.Module:
+    """Parse, and also find the errors that only compiling finds, such as a stray `return`."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            compile(text, "", "exec", dont_inherit=True)
+            return ast.parse(text)
+        except (ValueError, RecursionError, MemoryError) as error:
+            raise SyntaxError(f"too complex to read ({type(error).__name__})") from None
+
+
+def repair(text: str) -> Repaired:
+    try:
+        return Repaired(text, parse(text), [])
+    except SyntaxError:
+        pass
+    blocks = _blocks(text.split("\n"))
+    kept: list[str] = []
+    broken: list[Broken] = []
+    start = reread = 0
+    while start < len(blocks):
+        # A string or bracket may run on past the margin, so join blocks while one is left open.
+        end, lines = start + 1, blocks[start]
+        error = _without_magics(lines)
+        while error and end < len(blocks) and _is_open(error, lines) and reread < MAX_REREAD:
+            lines, end, reread = lines + blocks[end], end + 1, reread + len(lines)
+            error = _without_magics(lines)
+        if error:
+            end, lines = _broken_span(blocks, start, end)
+            broken.append(_describe(_without_magics(lines) or error, lines, len(kept)))
+            lines = [""] * len(lines)
+        kept += lines
+        start = end
+    text = "\n".join(kept)
+    try:
+        return Repaired(text, parse(text), broken)
+    except SyntaxError as error:  # parts that are fine alone but not together
+        return Repaired("", ast.parse(""), [*broken, _describe(error, kept, 0)._replace(name="")])
+
+
+def _blocks(lines: list[str]) -> list[list[str]]:
+    blocks: list[list[str]] = [[]]
+    margin = ""
+    for line in lines:
+        if STARTS.match(line):
+            if blocks[-1] and not margin.startswith("@"):
+                blocks.append([])
+            margin = line
+        blocks[-1].append(line)
+    return blocks
+
+
+def _is_open(error: SyntaxError, lines: list[str]) -> bool:
+    return any(words in error.msg for words in UNFINISHED) or lines[-1].endswith("\\")
+
+
+def _broken_span(blocks: list[list[str]], start: int, end: int) -> tuple[int, list[str]]:
+    """Joining did not help. Give up the joined blocks, but never another definition."""
+    stop = next(
+        (
+            i
+            for i in range(start + 1, end)
+            if re.match(r"def |class |@|import |from |\w+ = ", blocks[i][0])
+        ),
+        end,
+    )
+    return stop, [line for block in blocks[start:stop] for line in block]
+
+
+def _without_magics(lines: list[str]) -> SyntaxError | None:
+    """Turn the notebook lines that Python trips on into `pass`, in place. Return what is left.
+
+    Going by Python's own complaints leaves alone a `%` in a string or on a continued line.
+    """
+    for _ in range(200):
+        try:
+            parse("\n".join(lines))
+        except SyntaxError as error:
+            index = min(error.lineno or 1, len(lines)) - 1
+            line = lines[index]
+            if TIMED.match(line):
+                lines[index] = TIMED.sub(r"\1", line)
+            elif MAGIC.match(line):
+                indent = line[: len(line) - len(line.lstrip())]
+                lines[index] = indent + "pass"
+                while line.endswith("\\") and (index := index + 1) < len(lines):
+                    line, lines[index] = lines[index], ""
+            else:
+                return error
+        else:
+            return None
+    return SyntaxError("too many notebook lines in one statement")
+
+
+def _describe(error: SyntaxError, lines: list[str], offset: int) -> Broken:
+    index = min(error.lineno or 1, len(lines)) - 1
+    line = lines[index].rstrip()
+    indent = len(line) - len(line.lstrip())
+    caret = " " * min(max((error.offset or 1) - 1 - indent, 0), 200) + "^"
+    words = re.sub(r"line (\d+)", lambda m: f"line {int(m[1]) + offset}", error.msg)
+    defined = DEFINES.search("\n".join(lines))
+    return Broken(
+        next(filter(None, defined.groups())) if defined else "",
+        offset + index + 1,
+        f"    {line.strip()[:200]}\n    {caret}\n{type(error).__name__}: {words}",
+    )

@@ -1,0 +1,274 @@
+"""Known mistakes in homework 1, and the reasons behind its answers."""
+
+from autograder.oracle.mistake import FIRST, Edit, Mistake
+from solutions.kinds import (
+    COMPARED_WITH_ZERO,
+    DISCOUNT,
+    DISCOUNT_DROPPED,
+    DISCOUNT_FIXED,
+    MAX_FROM_ZERO,
+    REWARD_DISCOUNTED,
+    both,
+    instead,
+)
+
+SWEEP = "        q = action_values(P, R, v, gamma=gamma)\n        new_v"
+
+
+def in_place(backup: str) -> str:
+    return (
+        "        new_v = v.copy()\n        for s in range(len(v)):\n"
+        "            q = action_values(P, R, new_v, gamma=gamma)\n"
+        f"            new_v[s] = {backup}"
+    )
+
+
+IN_PLACE = [
+    {f"{SWEEP}: Table = (policy * q).sum(axis=1)": in_place("policy[s] @ q[s]")},
+    {f"{SWEEP} = q.max(axis=1)": in_place("q[s].max()")},
+]
+
+
+def either_sweep(*edits: Edit) -> list[Edit]:
+    """Stopping early leaves other values after sweeps in place than after synchronous ones."""
+    return [both(sweep, edit) for edit in edits for sweep in ({}, *IN_PLACE)]
+
+
+STOPPING = [
+    Mistake(
+        "no absolute value",
+        "Values that fall do not count as a change, so the sweeps stop too soon when rewards are negative.",
+        *either_sweep({"np.abs(new_v - v)": "(new_v - v)"}),
+    ),
+    Mistake(
+        "old and new table are one array",
+        "The change between sweeps comes out as 0, so it stops at once. Assigning an array to a "
+        "second name does not copy it.",
+        *either_sweep({"if change < tol:": "if True:"}),
+        {
+            "if change < tol:": "if tol < 0:",
+            "        v = new_v\n": "        v, tol = new_v, -1 if v.any() else tol\n",
+        },
+    ),
+    Mistake(
+        "tol ignored",
+        "It stops by a rule of its own, before the change is below tol.",
+        *either_sweep(*({FIRST: f"tol = {tol}"} for tol in (1e-2, 1e-3, 1e-4, 1e-6))),
+        *either_sweep(
+            *(
+                {FIRST: "n = 0", "if change < tol:": f"if (n := n + 1) == {most} or change < tol:"}
+                for most in (100, 1000)
+            )
+        ),
+    ),
+    Mistake(
+        "stops on the wrong change",
+        "It stops while some state is still moving by more than tol. The largest change decides: "
+        "not the mean, the smallest, or the last state's.",
+        *either_sweep(
+            *(
+                {"np.abs(new_v - v).max()": f"np.abs(new_v - v){pick}"}
+                for pick in (".mean()", ".min()", "[-1]")
+            )
+        ),
+    ),
+]
+MODEL = [
+    Mistake(
+        "reward lost on termination",
+        "The reward is weighted by the chance of going on. R[s, a] is already an expectation, and "
+        "it is paid whether or not the episode ends.",
+        {FIRST: "R = R * P.sum(axis=2)"},
+    ),
+    Mistake(
+        "state and next state mixed up",
+        "P is read backwards, or the state's own value stands where the next state's should. "
+        "P[s, a, s2] goes from s to s2.",
+        {FIRST: "P = P.transpose(2, 1, 0)"},
+        {"(P @ v)": "P.sum(axis=2) * v[:, None]"},
+    ),
+]
+RENORMALISED = Mistake(
+    "rows of P made to sum to 1",
+    "The chance of terminating is lost. What a row of P lacks of 1 leads nowhere and is worth 0.",
+    {FIRST: "P = P / np.maximum(P.sum(axis=2, keepdims=True), 1e-12)"},
+)
+POLICY = [
+    Mistake(
+        "policy's probabilities ignored",
+        "Actions are not weighted by the policy: either all count alike, or only the likeliest does.",
+        {FIRST: "policy = np.full(policy.shape, 1 / policy.shape[1])"},
+        {FIRST: "policy = np.eye(policy.shape[1])[policy.argmax(axis=1)]"},
+    )
+]
+FIRST_ACTIONS = Mistake(
+    "actions chosen by reward alone",
+    "The values are right, but the returned actions look only at the immediate reward.",
+    {"return action_values(P, R, v, gamma=gamma).argmax(axis=1), v": "return R.argmax(axis=1), v"},
+)
+
+MISTAKES = {
+    "action_values": [*DISCOUNT, *MODEL, RENORMALISED],
+    "policy_evaluation": [
+        *DISCOUNT,
+        *STOPPING,
+        *MODEL,
+        *POLICY,
+        instead(
+            "value iteration",
+            "Evaluation follows the given policy; it does not take the best action.",
+            {"(policy * q).sum(axis=1)": "q.max(axis=1)"},
+        ),
+    ],
+    "policy_evaluation_exact": [
+        *DISCOUNT,
+        *MODEL,
+        *POLICY,
+        Mistake(
+            "wrong sign in the system",
+            "Moving gamma * P v to the left-hand side changes its sign.",
+            {"- gamma * moves": "+ gamma * moves"},
+        ),
+    ],
+    "policy_iteration": [
+        DISCOUNT_DROPPED,
+        DISCOUNT_FIXED,
+        REWARD_DISCOUNTED.written_as({FIRST: "R = gamma * R"}),
+        MODEL[0],
+        Mistake(
+            "flips between tied actions",
+            "It never stops when actions tie, because the policy keeps changing among equally good "
+            "ones. Stop when nothing improves, or break ties the same way every time.",
+            {
+                "if not improves.any():": "if not improves.any() and (q >= v[:, None] - 1e-12).sum() < 5 * len(v):"
+            },
+        ),
+        Mistake(
+            "stops after one improvement",
+            "One improvement is not enough: the new policy has new values, which may improve it again.",
+            {
+                FIRST: "n = 0",
+                "if not improves.any():": "if (n := n + 1) == 2 or not improves.any():",
+            },
+        ),
+        Mistake(
+            "stops when any state is stable",
+            "It stops as soon as some state keeps its action. All of them must.",
+            {"not improves.any()": "not improves.all()"},
+        ),
+        MAX_FROM_ZERO.written_as(
+            {
+                "improves = q.max(axis=1) > v + 1e-10 * (1 + np.abs(v))": "best = np.where(q.max(axis=1) > 0, q.argmax(axis=1), 0)\n"
+                "        improves = np.abs(q[np.arange(n_states), best] - v) > 1e-10 * (1 + np.abs(v))",
+                "np.where(improves, q.argmax(axis=1), actions)": "best",
+            }
+        ),
+    ],
+    "value_iteration": [
+        *DISCOUNT,
+        *STOPPING,
+        *MODEL,
+        FIRST_ACTIONS,
+        MAX_FROM_ZERO.written_as(
+            {"new_v = q.max(axis=1)": "new_v = np.maximum(q.max(axis=1), 0)"},
+            {
+                "new_v = q.max(axis=1)": "new_v = np.maximum(q.max(axis=1), 0)",
+                "action_values(P, R, v, gamma=gamma).argmax(axis=1)": "np.where(v > 0, q.argmax(axis=1), 0)",
+            },
+        ),
+        COMPARED_WITH_ZERO.written_as(
+            {"new_v = q.max(axis=1)": "new_v = np.maximum(q[:, -1], 0)"},
+            {
+                "action_values(P, R, v, gamma=gamma).argmax(axis=1)": "[max(np.flatnonzero(row > 0), default=0) for row in q]"
+            },
+        ),
+        instead(
+            "evaluating the random policy",
+            "Value iteration takes the best action, not the mean.",
+            {"q.max(axis=1)": "q.mean(axis=1)"},
+        ),
+    ],
+    "generalized_policy_iteration": [
+        *DISCOUNT,
+        *MODEL,
+        MAX_FROM_ZERO,
+        COMPARED_WITH_ZERO,
+        Mistake(
+            "sweeps are in place",
+            "States later in a sweep see values from the same sweep. Here sweeps are synchronous: "
+            "each reads only the values from before it.",
+            {
+                "            v = action_values(P, R, v, gamma=gamma)[states, actions]": "            for s in states:\n                v[s] = action_values(P, R, v, gamma=gamma)[s, actions[s]]"
+            },
+        ),
+        Mistake(
+            "each round evaluates from 0",
+            "The values are thrown away at each round. Evaluation goes on from the current v.",
+            {"        for _sweep in": "        v = np.zeros(len(R))\n        for _sweep in"},
+        ),
+        Mistake(
+            "wrong number of sweeps",
+            "A round makes a different number of evaluation sweeps from n_sweeps.",
+            *(
+                {"range(n_sweeps)": f"range({count})"}
+                for count in ("1", "n_sweeps + 1", "n_sweeps - 1")
+            ),
+        ),
+        Mistake(
+            "improves at every sweep",
+            "Each sweep takes the best action afresh, which is value iteration. Within a round the "
+            "policy stays as it was chosen.",
+            {"[states, actions]": ".max(axis=1)"},
+        ),
+        instead(
+            "policy iteration",
+            "Here a round makes only n_sweeps sweeps, rather than evaluating to the end.",
+            {
+                "action_values(P, R, v, gamma=gamma)[states, actions]": "policy_evaluation_exact(P, R, np.eye(R.shape[1])[actions], gamma=gamma)"
+            },
+        ),
+    ],
+    "belief_update": [
+        Mistake(
+            "belief not normalised",
+            "The result does not sum to 1. Bayes' rule divides by the chance of the observation.",
+            {"joint / float(joint.sum())": "joint"},
+        ),
+        Mistake(
+            "movement ignored",
+            "The state may move before the observation is made, and the belief must move with it.",
+            {"belief @ P[:, action]": "belief"},
+        ),
+        MODEL[1].written_as({"belief @ P[:, action]": "P[:, action] @ belief"}),
+        Mistake(
+            "observes before moving",
+            "The observation is weighed against the state that was left. It is made on arriving in the new one.",
+            {
+                "belief @ P[:, action]": "(belief * O[action, :, observation]) @ P[:, action]",
+                "predicted * O[action, :, observation]": "predicted",
+            },
+        ),
+        Mistake(
+            "observation ignored",
+            "The belief is moved by the action but never weighed by what was seen.",
+            {"predicted * O[action, :, observation]": "predicted"},
+            slip=False,
+        ),
+        Mistake(
+            "small constant in the divisor",
+            "Something small is added to the divisor, which spoils the result when the observation is very unlikely.",
+            *(
+                {"float(joint.sum())": f"(joint.sum() + {small})"}
+                for small in (1e-8, 1e-9, 1e-10, 1e-12)
+            ),
+        ),
+    ],
+}
+
+EXPLANATIONS = {
+    "same_value": "Both reach the optimal values, which are unique. Where actions tie, their policies may differ.",
+    "sweeps_needed": "With one state, one action, a reward of 1 and gamma = 0.9 there is one policy, but the first sweep gives 1 and the limit is 10.",
+    "stopping_error": "The changes still to come add up to at most 0.001 * gamma / (1 - gamma), which is about 0.1.",
+    "one_sweep": "One sweep of the greedy policy takes the best look-ahead in every state.",
+    "hidden_state": "The belief sums up the whole history. Its most likely state does not say how sure you are, and so whether to listen again.",
+}
