@@ -62,13 +62,9 @@ def still_run(
     learn: Proxy, learner: Learner, rng: Generator, lengths: Sequence[int], n: int, epsilon: float
 ) -> tuple[Table, Table, Table]:
     """Play where nothing is learned. Returns the states, the choices and each choice's ranks."""
-    ranks = np.array(
-        [
-            np.roll(rng.permutation(n) if state == 0 else np.arange(n), state)
-            for state in range(N_STATES)
-        ]
-    )
-    table = bonus = positive(rng, (N_STATES, 1)) - ranks
+    # The table is the same in every run, so that the counts of a known mistake are comparable.
+    ranks = np.array([np.roll(np.arange(n), 1)[::-1], np.arange(n), np.roll(np.arange(n), -1)])
+    table = bonus = np.array([[1.5], [-0.5], [7.0]]) - ranks
     order, options = np.tile(np.arange(n), (N_STATES, 1)), {}
     if learner.afterstates:
         moves = [dict(sorted(legal.items())) for legal in legal_moves(rng, N_STATES, n, False)]
@@ -137,7 +133,7 @@ def one_row(choose: Proxy, rng: Generator) -> Iterator[Count]:
         ([1, 2, 0], 0.15, 2000),
         ([0, 5, 4, 3, 2, 1], 1.0, 600),
     ):
-        chosen = choices(positive(rng, 1) - ranks, epsilon, times)
+        chosen = choices(2.5 - np.array(ranks), epsilon, times)
         yield from choice_counts(chosen, np.tile(ranks, (times, 1)), len(ranks), epsilon)
         likeliest = 1 - epsilon + epsilon / len(ranks)
         yield repeats(

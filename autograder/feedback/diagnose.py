@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from math import log
+
 from autograder.calls import TIMEOUT, UNREADABLE
 from autograder.checks.counts import alike, worst
 from autograder.checks.exact import Trial, could_reply
 from autograder.exam import MAX_ACCIDENTS, Exam, generator, size
 from autograder.homework import COUNTS, RANDOM
-from autograder.oracle.base import Hint
+from autograder.oracle.base import Hint, TooManyPaths
 from autograder.results import CheckResult
 
 MORE_ROUNDS = 3
+DECISIVE = log(1e6)
 
 
 def diagnose(exam: Exam) -> Hint | None:
@@ -29,12 +33,14 @@ def diagnose(exam: Exam) -> Hint | None:
     def undecided() -> bool:
         return len({hints[program] for program in suspects}) > 1
 
-    if undecided():
+    # A wrong update upsets the counts in ways that vary from run to run, so they are left out
+    # where the replies alone point to one mistake.
+    if undecided() or not wrong:
         _count(exam)
-    # A wrong update can upset the counts in ways that vary from run to run. So where replies
-    # already point to one mistake, the counts need only agree on passing or failing.
-    closely = undecided() or not wrong
-    suspects = [program for program in suspects if _counts_fit(exam, program, closely)]
+        suspects = [program for program in suspects if _counts_fit(exam, program)]
+    if undecided():
+        luck = {program: _luck(exam, program) for program in suspects}
+        suspects = [one for one in suspects if luck[one] < min(luck.values()) + DECISIVE]
     for attempt in range(MORE_ROUNDS):
         if undecided():
             known = len(exam.trials)
@@ -57,14 +63,26 @@ def _fits(exam: Exam, program: str, trials: list[Trial]) -> bool:
     return all(could_reply(exam.exercise, exam.oracle, program, one) is not False for one in trials)
 
 
-def _counts_fit(exam: Exam, program: str, closely: bool) -> bool:
+def _counts_fit(exam: Exam, program: str) -> bool:
     for check, ours in exam.counted.items():
         theirs = exam.oracle.counts(exam.exercise, program, check)
-        if theirs is None:
-            return False
-        if not alike(ours, theirs) and (closely or bool(worst(ours)) != bool(worst(theirs))):
+        if theirs is None or not alike(ours, theirs):
             return False
     return True
+
+
+def _luck(exam: Exam, program: str) -> float:
+    """The log of how many results the program could have given on the core's recordings.
+
+    Of two programs that both fit, the one with far more freedom fits only by luck.
+    """
+    luck = 0.0
+    for check, case, reply in exam.trials:
+        if check is exam.exercise.core:
+            with suppress(TooManyPaths):
+                paths = exam.oracle.paths(exam.exercise, program, case, reply.events)
+                luck += log(max(sum(path.events == reply.events for path in paths), 1))
+    return luck
 
 
 def _count(exam: Exam) -> None:

@@ -95,7 +95,9 @@ class Explorer:
         self.events.append(event)
         if self.recording is None:
             return
-        if time == len(self.recording) or self.recording[time] != event:
+        if event < 0 and time == len(self.recording):
+            return  # a recording holds a start only once a step has followed it
+        if time >= len(self.recording) or self.recording[time] != event:
             raise Refusal(DIVERGED, "")
         if isinstance(choice, Choice):
             choice.fork.settled = True
@@ -144,4 +146,6 @@ def _run(program: Program, n_parts: int, call: Call, explorer: Explorer) -> Repl
         fault = fault_of(error)
         if program.is_reference and fault.kind == ERROR:
             raise
+        if fault.kind != DIVERGED and explorer.events and explorer.events[-1] < 0:
+            explorer.events.pop()
         return Reply((), tuple(explorer.events), Fault(fault.kind, ""))

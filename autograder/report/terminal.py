@@ -48,3 +48,9 @@ def progress(total: int) -> Iterator[Callable[[str], None]]:
     ) as bar:
         task = bar.add_task("", total=total)
         yield lambda name: bar.update(task, advance=1, description=name)
+
+
+def clear() -> None:
+    from rich.console import Console
+
+    Console().clear()

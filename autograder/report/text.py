@@ -72,7 +72,7 @@ def _row(left: str, right: str) -> str:
 
 def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
     score = points(exercise.score, exercise.worth)
-    title = f"{exercise.name}  {exercise.where}"
+    title = f"{exercise.name}  {exercise.where}" if not exercise.passed else exercise.name
     if exercise.secret and exercise.checks[0].status == SERVER:
         answered = len(exercise.checks) - exercise.hint.count("\n")
         line = _row(f"later {exercise.name}", f"{answered} of {len(exercise.checks)} answered")
@@ -80,7 +80,7 @@ def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
             "\n" + clean(_paragraph(exercise.hint)) if exercise.started and exercise.hint else ""
         )
     if not exercise.started:
-        return _row(f"todo  {title}", f"not started  {score}")
+        return _row(f"todo  {exercise.name}", f"not started  {score:>5}")
     if exercise.passed and not verbose:
         return _row(f"pass  {title}", score)
     return f"\n{_row(('pass  ' if exercise.passed else 'FAIL  ') + title, score)}\n{body(exercise, verbose)}\n"

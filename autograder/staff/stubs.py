@@ -38,7 +38,8 @@ def make_stub(homework: Homework, solution: str) -> Stub:
         functions[name] = "\n".join(
             [*kept, todo if len(todo) <= 100 else todo.split(", then")[0] + "."]
         )
-    words = set(re.findall(r"\w+", " ".join(functions.values())))
+    code = re.findall(r'(?ms)^def .*?"""|>>>[^\n]*', "\n".join(functions.values()))
+    words = set(re.findall(r"\w+", " ".join(code)))
     docstring = ast.get_docstring(tree, clean=False) or homework.title
     return Stub(docstring, _imports(tree, words), functions, _answers(homework))
 

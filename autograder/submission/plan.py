@@ -147,7 +147,13 @@ class Submission:
         texts = [unit.text for unit in self.units.values()]
         if exercise:
             texts = [statement.text for statement in self.behind(exercise)]
-            texts += [broken.message for unit in self.units.values() for broken in unit.broken]
+            used = {exercise}.union(*(statement.reads for statement in self.behind(exercise)))
+            texts += [
+                b.message
+                for u in self.units.values()
+                for b in u.broken
+                if b.name in used or not b.name
+            ]
         return hashlib.sha256(repr([text.strip() for text in texts]).encode()).hexdigest()
 
     def constant_seeding(self, exercise: str) -> str:
