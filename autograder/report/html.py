@@ -1,0 +1,33 @@
+"""A result as one web page, which needs no other file and runs no script."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import jinja2
+
+from autograder.course import TEMPLATES
+from autograder.report import text
+from autograder.results import HomeworkResult, Runs
+
+
+def render(template: str, **values: object) -> str:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["number"] = lambda number: f"{round(number, 2):g}"
+    return text.clean(pages.get_template(template).render(text=text, **values))
+
+
+def _plot(runs: Runs) -> str:
+    from autograder.report.plots import image  # matplotlib is slow to load, and not always needed
+
+    return image(runs)
+
+
+def results_html(results: Sequence[HomeworkResult]) -> str:
+    return render("report.html", results=results, plot=_plot)
