@@ -1,0 +1,125 @@
+"""The student's report and the class summary, as a browser reads them."""
+
+import pytest
+
+from autograder.batch.outcome import GRADED, REFUSED, Outcome, ungraded
+from autograder.batch.roster import Entry, Person
+from autograder.batch.sheets import worths
+from autograder.batch.summary import summary_html
+from autograder.course import Course
+from autograder.report.html import results_html
+from autograder.results import (
+    FAIL,
+    PASS,
+    SERVER,
+    WAIT,
+    CheckResult,
+    ExerciseResult,
+    HomeworkResult,
+    Runs,
+)
+from tests import browser
+
+
+def markup(where):
+    return f'{where}</pre></title>"><script>document.title = "ran"</script><iframe></iframe>'
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    runs = Runs("RMS error", [0.4, 1e300], 0.1, 0.2, None)
+    checks = [
+        CheckResult("core", "Follows the update.", 4, PASS),
+        CheckResult("long", "Converges.", 4, FAIL, markup("detail"), runs),
+        CheckResult("last", "Is patient.", 2, WAIT),
+    ]
+    failing = ExerciseResult("td0", checks, markup("where"), floor=6)
+    failing.mistake, failing.hint = "discount dropped", markup("hint")
+    failing.printed = markup("printed") + "\x1b\ud800"
+    exercises = [
+        ExerciseResult("returns", [CheckResult("core", "Adds up.", 5, PASS)]),
+        failing,
+        ExerciseResult("batch_td", [CheckResult("core", "Repeats.", 5)], started=False),
+        ExerciseResult("model", [CheckResult("core", "Counts.", 5)], grader_fault="...\nKeyError"),
+        ExerciseResult("ANSWERS", [CheckResult("q1", "q1: Why?", 2, SERVER)], secret=True),
+    ]
+    results = [
+        HomeworkResult("hw2", "Prediction", markup("file"), "", [markup("note")], exercises, True),
+        HomeworkResult("hw3", "Control", problem=markup("problem")),
+    ]
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    # The script stands for one that has somehow got past the escaping.
+    page = results_html(results) + '<script>document.write("<marquee>")</script>'
+    path.write_text(page, encoding="utf-8")
+    return browser.load(path)
+
+
+def test_each_state_has_words_of_its_own(report):
+    for line in (
+        "Prediction 11/25",
+        "✓ pass returns 5/5",
+        "✗ FAIL td0 6/10",
+        "wait Is patient. 0/2",
+        "Likely cause: discount dropped.",
+        "one slip. +2",
+        "todo batch_td 0/5",
+        "error model 0/5 The grader itself failed",
+        "later ANSWERS on Gradescope",
+        "Only Gradescope grades 2 more points",
+    ):
+        assert line in report.text
+
+
+def test_only_what_needs_reading_is_open(report):
+    assert ["open" in one for one in report.all("details")] == [False, True, False, True, False]
+
+
+def test_student_text_stays_text(report):
+    for where in ("detail", "where", "hint", "printed", "file", "note", "problem"):
+        assert markup(where) in report.text
+    assert not report.all("iframe")
+
+
+def test_the_page_forbids_scripts(report):
+    assert len(report.all("script")) == 1 and not report.all("marquee")
+
+
+def test_the_plot_is_inside_the_page(report):
+    links = [one[key] for _, one in report.elements for key in ("src", "href") if key in one]
+    assert [link[:22] for link in links] == ["data:image/png;base64,"]
+
+
+def test_the_class_summary(tmp_path):
+    (homework,) = Course.find().homeworks("hw1")
+    full = worths(homework)
+    rare, common = ("value_iteration", "rare slip", "Hint 1."), ("belief_update", "slip", "Hint 2.")
+    weak = full | {"belief_update": 0, "value_iteration": 8}
+    outcomes = [
+        Outcome(GRADED, 100, full),
+        Outcome(GRADED, 82, weak, mistakes=[rare, common]),
+        Outcome(GRADED, 82, weak, mistakes=[common]),
+        Outcome(REFUSED, 0, dict.fromkeys(full, 0), [markup("cause")]),
+        ungraded("It died."),
+    ]
+    names = ["Student A", "Student B", "Student C", markup("name"), "Student E"]
+    entries = [Entry(name, [Person(name)]) for name in names]
+    entries[0].old_score, entries[1].old_score = 100, 90
+    path = tmp_path / "summary.html"
+    path.write_text(summary_html(homework, [*zip(entries, outcomes, strict=True)], ""), "utf-8")
+    page = browser.load(path)
+    for line in (
+        "3 graded of 5 88 mean of 100 82 median of 100",
+        "0 70+ 2 80+ 1 90+",
+        "No marks belief_update 33% 1 2 value_iteration 67% 1 0",
+        "2 slip in belief_update Hint 2. 1 rare slip in value_iteration Hint 1.",
+        f"not graded Student E It died. refused {markup('name')} {markup('cause')}",
+        "Student B Scores 82 now, and 90 on Gradescope.",
+    ):
+        assert line in page.text
+    assert "Student A" not in page.text and not page.all("script")
+
+
+def test_a_summary_with_nobody_graded():
+    (homework,) = Course.find().homeworks("hw1")
+    graded = [(Entry("a", [Person("Student A")]), ungraded("It died."))]
+    assert "0 graded of 1" in browser.Page(summary_html(homework, graded, "")).text
