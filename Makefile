@@ -17,7 +17,7 @@ watch: setup
 	@$(BIN)/rlgrade grade --watch $(WORK) $(SOME)
 
 figures: setup
-	@$(BIN)/rlgrade figures $(WORK)
+	@$(BIN)/rlgrade figures $(WORK) $(SOME)
 
 submit: setup
 	@$(BIN)/rlgrade submit $(WORK)

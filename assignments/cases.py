@@ -16,8 +16,14 @@ Numbers = Callable[[Generator, Any], Table]
 GAMMAS = (1.0, 0.9, 0.5)  # for the cases worked by hand
 
 
+def uniform(rng: Generator, low: float, high: float, shape: Any, digits: int) -> Table:
+    """Rounded, so that a failing case is easy to read."""
+    numbers: Table = rng.uniform(low, high, shape).round(digits)
+    return numbers
+
+
 def positive(rng: Generator, shape: Any) -> Table:
-    return np.round(rng.uniform(0.5, 5, shape), 2)
+    return uniform(rng, 0.5, 5, shape, digits=2)
 
 
 def negative(rng: Generator, shape: Any) -> Table:
@@ -25,31 +31,31 @@ def negative(rng: Generator, shape: Any) -> Table:
 
 
 def mixed(rng: Generator, shape: Any) -> Table:
-    return np.round(rng.uniform(-3, 3, shape), 2)
+    return uniform(rng, -3, 3, shape, digits=2)
 
 
 def fine(rng: Generator, shape: Any) -> Table:
     """Enough digits that ties are rare even in a long run."""
-    return np.round(rng.uniform(-3, 3, shape), 5)
+    return uniform(rng, -3, 3, shape, digits=5)
 
 
 def coarse(rng: Generator, shape: Any) -> Table:
     """Zeros, and the same number again and again."""
-    return rng.choice([-1.0, 0.0, 0.0, 1.0, 1.0, 2.0], shape)
+    return np.asarray(rng.choice([-1.0, 0.0, 0.0, 1.0, 1.0, 2.0], shape))
 
 
 def huge(rng: Generator, shape: Any) -> Table:
     """All of one sign, so that float32 loses nothing to cancellation."""
-    return np.round(rng.uniform(1e5, 3e5, shape), 2)
+    return uniform(rng, 1e5, 3e5, shape, digits=2)
 
 
 def abysmal(rng: Generator, shape: Any) -> Table:
     """Below any number that someone would write to mean minus infinity."""
-    return np.round(rng.uniform(-3e12, -1e12, shape))
+    return uniform(rng, -3e12, -1e12, shape, digits=0)
 
 
 def tiny(rng: Generator, shape: Any) -> Table:
-    return np.round(rng.uniform(-9e-4, 9e-4, shape), 7)
+    return uniform(rng, -9e-4, 9e-4, shape, digits=7)
 
 
 SCALES = (huge, abysmal, tiny)

@@ -98,6 +98,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     try:
         status = import_module(f"autograder.{arguments.module}").main(arguments)
+    except BrokenPipeError:  # as in `rlgrade grade | head`
+        os._exit(141)
     except (Problem, OSError) as problem:
         print(f"rlgrade: {problem}", file=sys.stderr)
         status = 2

@@ -11,6 +11,7 @@ from autograder.homework import Homework
 
 PACKAGE = Path(__file__).resolve().parent
 TEMPLATES = PACKAGE / "templates"
+KEY = "answer_key.zip"
 
 
 class Problem(Exception):
@@ -18,12 +19,13 @@ class Problem(Exception):
 
 
 class Course:
-    """A folder with `assignments/` and `shared/`: a staff course or, without solutions, a handout."""
+    """A folder with `assignments/` and `shared/`: a staff course, or a handout."""
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.assignments, self.solutions = self.root / "assignments", self.root / "solutions"
-        self.has_solutions = any(self.solutions.glob("*/mistakes.py"))
+        # A handout has an answer key instead, whatever a student may call a folder of their own.
+        self.has_solutions = self.solutions.is_dir() and not any(self.assignments.glob(f"*/{KEY}"))
         if sys.path[0] != str(self.root):
             sys.path.insert(0, str(self.root))
 

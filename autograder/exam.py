@@ -11,6 +11,7 @@ import numpy as np
 from autograder.calls import (
     ACCIDENTS,
     BAD_RESULT,
+    CRASH,
     OUT_OF_TIME,
     UNREADABLE,
     Call,
@@ -50,7 +51,7 @@ class Exam:
         self.counted: dict[Check, list[Count]] = {}
         self.failures: dict[str, Trial | Fault] = {}  # by check; the rest describe themselves
         self.accidents = 0
-        self.answered = False
+        self.answered = self.timed_out = False
 
     def ask(self, call: Call, long: bool = False) -> Reply:
         limit = self.homework.seconds_per_run if long else self.homework.seconds_per_case
@@ -59,6 +60,7 @@ class Exam:
             # Only code that has been right so far gets a second chance to hang.
             again = self.answered and not self.failures and reply.fault.kind != OUT_OF_TIME
             self.accidents += 1 if again else MAX_ACCIDENTS
+            self.timed_out |= reply.fault.kind != CRASH
         self.answered |= not reply.fault
         return reply
 

@@ -32,12 +32,9 @@ def oracle_for(course: Course, homework: Homework) -> Oracle:
     return FrozenOracle(homework)
 
 
-def submission_in(
-    upload: Upload, course: Course, homework: Homework
-) -> tuple[Submission, list[str]]:
+def submission_in(upload: Upload, homework: Homework) -> tuple[Submission, list[str]]:
     """Raises `Refused`, with the cause, if there is nothing that can be graded."""
-    others = [name.split("_", 1)[-1] for name in course.names() if name != homework.name]
-    main, notes = find(upload, homework, others)
+    main, notes = find(upload, homework)
     return Submission(upload, main, homework), notes
 
 
@@ -66,7 +63,7 @@ def grade(
     ]
     questions = homework.questions and (not options.only or QUESTIONS in options.only)
     try:
-        submission, result.notes = submission_in(open_upload(), course, homework)
+        submission, result.notes = submission_in(open_upload(), homework)
         result.file = submission.main.label
         seed = (
             f"{course.secret()} {submission.fingerprint()}"
@@ -109,7 +106,7 @@ def grade_exercise(
         return result
     try:
         result.checks = exam.sit(skip)
-        result.printed = exam.runner.printed()
+        result.printed, result.timed_out = exam.runner.printed(), exam.timed_out
         if _only_raises_not_implemented(exam):
             result.started, result.checks = False, blank_checks(exam.homework, exam.exercise)
         elif not result.passed:
@@ -159,7 +156,6 @@ def _give_feedback(
             "again. Draw from `rng` as it is given."
         )
         result.floor = exam.homework.slip_credit * result.worth
-    exam.runner.restart()  # so that nothing it left behind reaches the next exercise
 
 
 def _point_to_helpers(
@@ -192,7 +188,8 @@ def _notes(submission: Submission, worker: Worker, result: HomeworkResult) -> li
     """What went wrong outside the exercises, where it may matter."""
     told = "".join(check.detail for exercise in result.exercises for check in exercise.checks)
     notes = [
-        f"This was left out, since Python cannot read it: {unit.place(broken.line)}\n{broken.message}"
+        f"This was left out, since Python cannot read it: {unit.place(broken.line)}\n"
+        f"{broken.message}"
         for unit in submission.units.values()
         for broken in unit.broken
         if broken.message not in told

@@ -131,7 +131,7 @@ class Homework:
     def exercise(
         self, name: str, *, points: float, returns: str, tolerance: float = 1e-5
     ) -> Exercise:
-        """Declare an exercise. `returns` names its results, as in "P, R". 0 points leaves it out."""
+        """Declare an exercise, unless it has 0 points. `returns` names its results: "P, R"."""
         exercise = Exercise(name, points, returns, tolerance)
         if points:
             self.exercises[name] = exercise

@@ -40,6 +40,7 @@ class ExerciseResult:
     blames: str = ""  # another failing exercise that this one calls
     floor: float = 0.0  # the least that it scores, being right but for one named slip
     printed: str = ""
+    timed_out: bool = False
     secret: bool = False  # shown only after the due date
     grader_fault: str = ""
 

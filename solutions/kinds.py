@@ -58,7 +58,9 @@ NOT_COMPOUNDED = Mistake(
     ),
     {
         "g, weight = 0.0, 1.0": "g, weight, later = 0.0, 1.0, 0.0",
-        "g = step.reward + gamma * g": "g, later = step.reward + gamma * later, later + step.reward",
+        "g = step.reward + gamma * g": (
+            "g, later = step.reward + gamma * later, later + step.reward"
+        ),
     },
 )
 FROM_EPISODE_START = Mistake(
@@ -87,14 +89,18 @@ RETURN_CARRIED = Mistake(
     "return not reset between episodes",
     "One episode's return runs on into the next. Each episode starts again from 0.",
     {
-        "    for episode in episodes:\n        g, weight = 0.0, 1.0": "    g = 0.0\n    for episode in episodes:\n        weight = 1.0"
+        "    for episode in episodes:\n        g, weight = 0.0, 1.0": (
+            "    g = 0.0\n    for episode in episodes:\n        weight = 1.0"
+        )
     },
 )
 OWN_REWARD_LEFT_OUT = Mistake(
     "return leaves out its first reward",
     "Each return starts one step late. The reward that follows the action at t is part of G_t.",
     {
-        "g = rewards[t] + gamma * g\n        returns[t] = g": "returns[t] = g\n        g = rewards[t] + gamma * g"
+        "g = rewards[t] + gamma * g\n        returns[t] = g": (
+            "returns[t] = g\n        g = rewards[t] + gamma * g"
+        )
     },
 )
 
@@ -120,27 +126,42 @@ LAST_STEP_SKIPPED = Mistake(
     {"for step in episode:": "for step in [one for one in episode if not one.terminated]:"},
     {"in visits(episode, gamma):": "in visits(episode, gamma)[:-1]:"},
     {
-        "            future = 0.0\n            if not terminated:": "            if terminated or truncated:\n                break\n            future = 0.0\n            if not terminated:"
+        "            future = 0.0\n            if not terminated:": (
+            "            if terminated or truncated:\n                break\n"
+            "            future = 0.0\n            if not terminated:"
+        )
     },
     {
-        "            future = 0.0\n            if not terminated:": "            if terminated:\n                break\n            future = 0.0\n            if not terminated:"
+        "            future = 0.0\n            if not terminated:": (
+            "            if terminated:\n                break\n            future = 0.0\n"
+            "            if not terminated:"
+        )
     },
     {
-        "average_returns(q, counts, episode, gamma)": "average_returns(q, counts, episode[:-1], gamma)"
+        "average_returns(q, counts, episode, gamma)": (
+            "average_returns(q, counts, episode[:-1], gamma)"
+        )
     },
 )
 OWN_STATE_AHEAD = Mistake(
     "looks ahead from the wrong state",
-    "The target uses the state that was just left, where it should use the one that was reached.",
+    "Looking ahead, it uses the state that was just left where it should use the one that was "
+    "reached.",
     {"v[step.next_state]": "v[step.state]"},
     {"q[step.next_state]": "q[step.state]"},
     {"future = q[next_state, ": "future = q[state, "},
     {"future = q[next_state].max()": "future = q[state].max()"},
     {
-        "q[next_state] @ epsilon_greedy_chances(q[next_state],": "q[state] @ epsilon_greedy_chances(q[state],"
+        "q[next_state] @ epsilon_greedy_chances(q[next_state],": (
+            "q[state] @ epsilon_greedy_chances(q[state],"
+        )
     },
     {"other[next_state, argmax(q[next_state], rng)]": "other[state, argmax(q[state], rng)]"},
     {"env.afterstates(next_state)": "env.afterstates(state)"},
+    {"next_action = epsilon_greedy(q[next_state]": "next_action = epsilon_greedy(q[state]"},
+    {"epsilon_greedy_chances(q[next_state],": "epsilon_greedy_chances(q[state],"},
+    {"other[next_state, argmax(q[next_state], rng)]": "other[next_state, argmax(q[state], rng)]"},
+    {"next_state, argmax(q[next_state], rng)\n": "next_state, argmax(q[state], rng)\n"},
 )
 ENDS = [PAST_TERMINATION, CUT_SHORT_AS_END, LAST_STEP_SKIPPED]
 
@@ -156,7 +177,8 @@ OLD_VALUE_KEPT = Mistake(
 )
 ALPHA_FLIPPED = Mistake(
     "step size the wrong way round",
-    "The old value gets the weight alpha and the target gets the rest. Alpha is the target's share.",
+    "The old value gets the weight alpha and the target gets the rest. Alpha is the target's "
+    "share.",
     {"+= alpha * (": "+= (1 - alpha) * ("},
     {"+= step_size(counts[state]) *": "+= (1 - step_size(counts[state])) *"},
 )
@@ -173,6 +195,12 @@ COUNTS_FROM_ONE = Mistake(
     "Each average is divided by one more than the number of things in it. If that is to avoid "
     "dividing by 0, treat the unvisited case by itself.",
     {"np.maximum(counts, 1)": "(counts + 1)"},
+    {
+        "counts[state, action] += 1": (
+            "q[state, action] *= counts[state, action] > 0\n"
+            "        counts[state, action] = max(counts[state, action], 1) + 1"
+        )
+    },
 )
 NEVER_DIVIDED = Mistake(
     "sums never divided",
@@ -180,7 +208,9 @@ NEVER_DIVIDED = Mistake(
     {"totals / np.maximum(counts, 1)": "totals"},
     {"totals / np.where(weights > 0, weights, 1)": "totals"},
     {
-        "(g - q[state, action]) / counts[state, action]": "g - q[state, action] * (counts[state, action] == 1)"
+        "(g - q[state, action]) / counts[state, action]": (
+            "g - q[state, action] * (counts[state, action] == 1)"
+        )
     },
 )
 UNVISITED_NAN = Mistake(
@@ -220,9 +250,13 @@ MAX_FROM_ZERO = Mistake(
     {"future = q[next_state].max()": "future = max(0, q[next_state].max())"},
     {"future = max(v[after]": "future = max(max(0, v[after])"},
     {"* row.max()": "* max(0, row.max())"},
+    {"argmax(values, rng)": "argmax(np.maximum(values, 0), rng)"},
+    {"step.action != argmax(q[step.state])": "step.action != argmax(q[step.state]) or q[pair] < 0"},
     {"argmax(values, rng)": "argmax(values, rng) if values.max() > 0 else 0"},
     {
-        "argmax(q[next_state], rng)": "(argmax(q[next_state], rng) if q[next_state].max() > 0 else 0)"
+        "argmax(q[next_state], rng)": (
+            "(argmax(q[next_state], rng) if q[next_state].max() > 0 else 0)"
+        )
     },
     {"argmax(q[step.state])": "(argmax(q[step.state]) if q[step.state].max() > 0 else 0)"},
     {"[argmax(row) for": "[argmax(row) if row.max() > 0 else 0 for"},
@@ -234,7 +268,9 @@ COMPARED_WITH_ZERO = Mistake(
     {"[argmax(row) for": "[max(np.flatnonzero(row > 0), default=0) for"},
     {"future = q[next_state].max()": "future = [0, *q[next_state][q[next_state] > 0]][-1]"},
     {
-        "future = max(v[after] for after in env.afterstates(next_state).values())": "future = [0, *(v[i] for i in env.afterstates(next_state).values() if v[i] > 0)][-1]"
+        "future = max(v[after] for after in env.afterstates(next_state).values())": (
+            "future = [0, *(v[i] for i in env.afterstates(next_state).values() if v[i] > 0)][-1]"
+        )
     },
 )
 MEAN_WITHOUT_GREEDY_SHARE = Mistake(
@@ -245,5 +281,6 @@ MEAN_WITHOUT_GREEDY_SHARE = Mistake(
 )
 EPSILON_INVERTED = Mistake(
     "epsilon inverted",
-    "It is greedy with probability epsilon and explores otherwise. Epsilon is the chance of exploring.",
+    "It is greedy with probability epsilon and explores otherwise. Epsilon is the chance of "
+    "exploring.",
 )

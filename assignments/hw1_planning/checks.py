@@ -136,9 +136,16 @@ def stopping_checks(exercise: Exercise) -> None:
         P, R = model(rng, ends=False, size=(2, 2))
         yield case_for(exercise, rng, solution, P, R / 500, gamma=0.99, tol=1e-8)
         yield case_for(exercise, rng, solution, P, R / 4, gamma=0.998, tol=1e-2)
-        for slow in (0, between(rng, 1, 6), 7):  # one state is slow to settle, and the rest quick
+        for slow in (
+            0,
+            1,
+            between(rng, 2, 6),
+            7,
+        ):  # one state is slow to settle, and the rest quick
             P, R = np.zeros((8, 2, 8)), positive(rng, (8, 2))
             P[slow, :, slow] = 1
+            if slow == 0:
+                R[slow] *= -1
             yield case_for(exercise, rng, solution, P, R, gamma=0.9, tol=1e-2)
 
 
@@ -157,7 +164,7 @@ def choice_checks(exercise: Exercise) -> None:
     @exercise.random(1, rounds=2)
     def far_sighted(rng: Generator, solution: Any) -> Iterator[Call | Case]:
         """Gives up a reward now for a larger one far ahead."""
-        for length in (3, 14):
+        for length in (3, 24):
             yield case_for(exercise, rng, solution, *corridor(rng, length), gamma=0.95)
         yield case_for(exercise, rng, solution, *corridor(rng, 8), gamma=0.3)
         P, R = model(rng, ends=False, size=(2, 2))
@@ -291,7 +298,8 @@ def tiger() -> Iterator[Case]:
 
 homework.question(
     "same_value",
-    "Value iteration and policy iteration are both run to their limit on one finite MDP. What must agree?",
+    "Value iteration and policy iteration are both run to their limit on one finite MDP. What "
+    "must agree?",
     a="The actions that they choose, but not the values.",
     b="Nothing: each finds its own local optimum.",
     c="The values of their policies, though not always the actions.",
@@ -299,7 +307,8 @@ homework.question(
 )
 homework.question(
     "sweeps_needed",
-    "There are only |A|^|S| deterministic policies. Can value iteration need more sweeps than that to reach the optimal values?",
+    "There are only |A|^|S| deterministic policies. Can value iteration need more sweeps than "
+    "that to reach the optimal values?",
     a="Yes, even with one state and one action.",
     b="Yes, but only when gamma is 1.",
     c="No, because every sweep rules out a policy.",
@@ -307,7 +316,8 @@ homework.question(
 )
 homework.question(
     "stopping_error",
-    "With gamma = 0.99, a sweep changes no value by more than 0.001. About how far from the limit can the values still be?",
+    "With gamma = 0.99, a sweep changes no value by more than 0.001. About how far from the limit "
+    "can the values still be?",
     a="0.00001",
     b="0.001",
     c="0.01",

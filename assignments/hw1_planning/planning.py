@@ -12,7 +12,7 @@ docstring says otherwise.
 
 import numpy as np  # noqa: F401
 
-from shared import Table  # noqa: F401
+from shared import Table
 
 
 def action_values(P: Table, R: Table, v: Table, *, gamma: float) -> Table:

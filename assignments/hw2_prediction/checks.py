@@ -16,6 +16,7 @@ from assignments.cases import (
     coarse,
     episodes,
     fraction,
+    huge,
     mixed,
     positive,
     with_quiet_end,
@@ -27,6 +28,7 @@ from assignments.hw2_prediction.examples import (
     ROVER,
     WALK_VALUES,
     loops,
+    random_drives,
     resampled,
     walks,
 )
@@ -166,6 +168,8 @@ def shrinking_steps(rng: Generator) -> Iterator[Call]:
     for count in (2, 2, 3, 3, 3, 200):
         data, v = episodes(rng, 2, count=count, terminal=2), with_quiet_end(positive(rng, 2))
         yield call(data, v, gamma=1.0, step_size=decaying(fraction(rng), rng.choice([0.6, 1.0])))
+    data = episodes(rng, 2, count=20, numbers=huge, terminal=2)
+    yield call(data, np.zeros(3), gamma=1.0, step_size=decaying(1e-5))
 
 
 @batch_mc.random(1, rounds=1)
@@ -175,6 +179,8 @@ def passes(rng: Generator) -> Iterator[Call]:
     for alpha, n_passes in ((0.05, 1), (0.05, 7), (0.001, 130), (2e-6, 130)):
         data, v = episodes(rng, 2, count=2, terminal=2), with_quiet_end(positive(rng, 2) / 10)
         yield call(data, v, gamma=1.0, alpha=alpha, n_passes=n_passes)
+    data = episodes(rng, 1, count=1, length=(1, 1), terminal=1)
+    yield call(data, np.zeros(2), gamma=1.0, alpha=0.002, n_passes=1100)
 
 
 def rover(s1: float, s2: float, s3: float) -> list[float]:
@@ -370,13 +376,16 @@ def resampled_ab(td: Proxy, rng: Generator) -> float:
 @certainty_equivalence.converges(RMS, truth=0)
 def model_converges(evaluate: Proxy, rng: Generator) -> float:
     """Approaches the true values of the random walk."""
-    return rms(evaluate(walks(rng, 50), np.full((5, 2), 0.5), gamma=1.0))
+    # With its actions in view the walk is deterministic, and the model exact at once.
+    data = [[step._replace(action=0) for step in walk] for walk in walks(rng, 50)]
+    return rms(evaluate(data, np.ones((5, 1)), gamma=1.0))
 
 
-@certainty_equivalence.converges(RMS, truth=0)
+# From the middle, heading right with a slip of 1/4, the rover reaches s7 first 27 times in 28.
+@certainty_equivalence.converges("value of s4 after 50 episodes", truth=(27 * 10 + 1) / 28)
 def other_policy(evaluate: Proxy, rng: Generator) -> float:
-    """Approaches them too from the episodes of a walker who prefers the right."""
-    return rms(evaluate(walks(rng, 50, right=0.7), np.full((5, 2), 0.5), gamma=1.0))
+    """Finds the value of driving the slippery rover right, from episodes of random driving."""
+    return float(evaluate(random_drives(rng, 50), np.tile([0.0, 1.0], (7, 1)), gamma=1.0)[3])
 
 
 @batch_td.converges("value of A minus its certainty-equivalence value", truth=0)
@@ -413,18 +422,28 @@ homework.question(
 homework.question(
     "alpha_one",
     "What is true of TD(0) with a constant step size of 1?",
-    a="It can converge where the world and the policy are deterministic, and may oscillate for ever where they are not.",
+    a=(
+        "It can converge where the world and the policy are deterministic, and may oscillate for "
+        "ever where they are not."
+    ),
     b="It never converges.",
     c="It is first-visit Monte Carlo.",
     d="It gives the old estimate and the target equal weight.",
 )
 homework.question(
     "batch_limit",
-    "A fixed batch of episodes is replayed with a small step size until nothing changes. What do the methods find?",
+    "A fixed batch of episodes is replayed with a small step size until nothing changes. What do "
+    "the methods find?",
     a="Both find the true values.",
     b="Both find the values with the least squared error on the returns seen.",
-    c="Monte Carlo finds the least squared error on the returns seen; TD(0) finds the values of the maximum-likelihood model.",
-    d="Monte Carlo finds the values of the maximum-likelihood model; TD(0) finds the least squared error on the returns seen.",
+    c=(
+        "Monte Carlo finds the least squared error on the returns seen; TD(0) finds the values of "
+        "the maximum-likelihood model."
+    ),
+    d=(
+        "Monte Carlo finds the values of the maximum-likelihood model; TD(0) finds the least "
+        "squared error on the returns seen."
+    ),
 )
 homework.question(
     "markov_and_cost",

@@ -30,11 +30,17 @@ FIRST_GUESSES = np.array([30.0, 35.0, 15.0, 10.0, 3.0])
 WALK_VALUES = np.arange(1, 6) / 6
 
 
-def walks(rng: Generator, count: int, right: float = 0.5) -> list[Episode]:
-    """Random walks (Sutton & Barto, Example 6.2) that step right with the given chance."""
+def walks(rng: Generator, count: int) -> list[Episode]:
+    """Random walks (Sutton & Barto, Example 6.2)."""
     from shared.envs import RandomWalk  # not at the top: exact checks need no Gymnasium
 
-    return rollouts(RandomWalk(), np.tile([1 - right, right], (5, 1)), count, rng)
+    return rollouts(RandomWalk(), np.full((5, 2), 0.5), count, rng)
+
+
+def random_drives(rng: Generator, count: int) -> list[Episode]:
+    from shared.envs import MarsRover
+
+    return rollouts(MarsRover(slip=0.25), np.full((7, 2), 0.5), count, rng)
 
 
 def resampled(rng: Generator, count: int) -> list[Episode]:

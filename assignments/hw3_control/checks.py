@@ -79,6 +79,8 @@ for exercise, learner, claim in [
 
 mc_exploring_starts.counts(2)(frequencies.starts)
 double_q_learning.counts(1)(frequencies.coin)
+sarsa.counts(1)(frequencies.never_played)
+afterstate_learning.counts(1)(frequencies.same_afterstate)
 
 # One state, in which two steps pay 1 and then 2.
 TWICE = [([0, 0, 0], [1.0, 2.0], "terminated")]
@@ -176,7 +178,7 @@ def share_of_left(learn: Proxy, rng: Generator, tables: int) -> float:
     left = []
     for _ in range(8):
         env = Recorder(MaximizationBias())
-        initial = [untied(rng, 2, 10, spread=0.001) for _ in range(tables)]
+        initial = [-untied(rng, 2, 10, spread=0.001) for _ in range(tables)]
         learn(env, *initial, n_episodes=60, gamma=1.0, alpha=0.1, epsilon=0.1, rng=rng)
         left += [length == 2 for length in env.lengths]
     return float(np.mean(left))
@@ -263,7 +265,8 @@ homework.question(
 )
 homework.question(
     "cliff",
-    "On the cliff with a fixed epsilon = 0.1, why does Sarsa collect more reward than Q-learning while they learn?",
+    "On the cliff with a fixed epsilon = 0.1, why does Sarsa collect more reward than Q-learning "
+    "while they learn?",
     a="Sarsa finds the shortest path and Q-learning does not.",
     b="Sarsa's values allow for its own exploring, so it keeps away from the edge.",
     c="Sarsa explores less often.",
@@ -282,7 +285,10 @@ homework.question(
     "Why can Expected Sarsa use alpha = 1 on the cliff, where Sarsa cannot?",
     a="It does not bootstrap.",
     b="It never explores near the edge.",
-    c="The cliff is deterministic, and averaging over the next action removes the only noise in the target.",
+    c=(
+        "The cliff is deterministic, and averaging over the next action removes the only noise in "
+        "the target."
+    ),
     d="Its target is always larger than Sarsa's.",
 )
 homework.question(

@@ -20,9 +20,9 @@ compared to within 1e-5 * (1 + |x|).
 """
 
 import numpy as np  # noqa: F401
-from numpy.random import Generator  # noqa: F401
+from numpy.random import Generator
 
-from shared import Table  # noqa: F401
+from shared import Table
 from shared.envs import AfterstateEnv, Env, Scripted  # noqa: F401
 
 

@@ -59,7 +59,13 @@ def choice_counts(chosen: Table, ranks: Table, n: int, epsilon: float) -> Iterat
 
 
 def still_run(
-    learn: Proxy, learner: Learner, rng: Generator, lengths: Sequence[int], n: int, epsilon: float
+    learn: Proxy,
+    learner: Learner,
+    rng: Generator,
+    lengths: Sequence[int],
+    n: int,
+    epsilon: float,
+    among: int = N_STATES,
 ) -> tuple[Table, Table, Table]:
     """Play where nothing is learned. Returns the states, the choices and each choice's ranks."""
     # The table is the same in every run, so that the counts of a known mistake are comparable.
@@ -80,7 +86,7 @@ def still_run(
             table[[legal[action] for action in actions]] = bonus[state, actions] = (
                 state - ranks[state]
             )
-    states = iter(rng.integers(N_STATES, size=sum(lengths) + len(lengths)).tolist())
+    states = iter(rng.integers(among, size=sum(lengths) + len(lengths)).tolist())
     scripts = [
         ([next(states) for _ in range(steps + 1)], [0.0] * steps, "terminated") for steps in lengths
     ]
@@ -94,21 +100,19 @@ def exploration_check(exercise: Exercise, learner: Learner) -> None:
     @exercise.counts(2)
     def exploration(learn: Proxy, rng: Generator) -> Iterator[Count]:
         """Explores with probability epsilon, evenly and independently, from start to finish."""
-        _, short, short_ranks = still_run(learn, learner, rng, [2] * 600, 4, 0.6)
-        _, long, long_ranks = still_run(learn, learner, rng, [1100], 4, 0.6)
+        # Monte Carlo's episodes are one step long, or alone, so that no wrong return is acted on.
+        each = 2 if learner.bootstraps else 1
+        _, short, short_ranks = still_run(learn, learner, rng, [each] * (1200 // each), 4, 0.6)
+        _, long, long_ranks = still_run(learn, learner, rng, [2200], 4, 0.6, among=1)
         chosen, ranks = np.concatenate([short, long]), np.concatenate([short_ranks, long_ranks])
         yield from choice_counts(chosen, ranks, 4, 0.6)
         greedy = ranks[np.arange(len(chosen)), chosen] == 0
-        for which, name in (
-            (greedy[:1200:2], "as an episode's first action"),
-            (greedy[600:1200], "after 300 episodes"),
-        ):
-            yield count(
-                f"With epsilon = 0.6 and 4 actions, {name} it chose the greedy one", which, 0.55
-            )
+        at = "With epsilon = 0.6 and 4 actions,"
+        yield count(f"{at} it began an episode with the greedy one", greedy[:1200:each], 0.55)
+        yield count(f"{at} after many episodes it chose the greedy one", greedy[600:1200], 0.55)
         yield repeats("It explored at just the same steps in two long stretches", greedy, 0.55)
-        yield from choice_counts(*still_run(learn, learner, rng, [20] * 40, 3, 0.15)[1:], 3, 0.15)
-        wild = [still_run(learn, learner, rng, [5] * 12, 6, 1.0)[1] for _ in range(2)]
+        yield from choice_counts(*still_run(learn, learner, rng, [800], 3, 0.15)[1:], 3, 0.15)
+        wild = [still_run(learn, learner, rng, [each] * 40, 6, 1.0)[1] for _ in range(2)]
         yield repeats(
             "Two runs with different rng made the same long series of choices",
             np.concatenate(wild),
@@ -149,9 +153,8 @@ def one_row(choose: Proxy, rng: Generator) -> Iterator[Count]:
 
 def starts(learn: Proxy, rng: Generator) -> Iterator[Count]:
     """Starts from every state and action equally often, and independently."""
-    states, actions, ranks = still_run(
-        learn, Learner(bootstraps=False, explores=False), rng, [1] * 1200, 3, 0
-    )
+    starter = Learner(bootstraps=False, explores=False)
+    states, actions, ranks = still_run(learn, starter, rng, [1] * 1200, 3, 0)
     for value in range(3):
         yield count(f"Of 3 states, it started in state {value}", states == value, 1 / 3)
         yield count(f"Of 3 actions, it began with action {value}", actions == value, 1 / 3)
@@ -166,14 +169,10 @@ def starts(learn: Proxy, rng: Generator) -> Iterator[Count]:
     yield count(
         "The same pair began two episodes running", np.diff(3 * states + actions) == 0, 1 / 9
     )
-    again, again_actions, _ = still_run(
-        learn, Learner(bootstraps=False, explores=False), rng, [1] * 600, 2, 0
-    )
-    yield count("Of 3 states, with 2 actions, it started in the last", again == 2, 1 / 3)
-    yield count("Of 2 actions, it began with action 1", again_actions == 1, 1 / 2)
-    twin, twin_actions, _ = still_run(
-        learn, Learner(bootstraps=False, explores=False), rng, [1] * 60, 3, 0
-    )
+    again, again_actions, _ = still_run(learn, starter, rng, [1] * 600, 5, 0)
+    yield count("Of 3 states, with 5 actions, it started in the last", again == 2, 1 / 3)
+    yield count("Of 5 actions, it began with the last", again_actions == 4, 1 / 5)
+    twin, twin_actions, _ = still_run(learn, starter, rng, [1] * 60, 3, 0)
     for first, second, name in (
         (states, twin, "start states"),
         (actions, twin_actions, "first actions"),
@@ -213,3 +212,25 @@ def coin(learn: Proxy, rng: Generator) -> Iterator[Count]:
     yield repeats(
         "The same long series of coins came twice", np.concatenate([first, tosses(100)[0]]), 1 / 2
     )
+
+
+def never_played(learn: Proxy, rng: Generator) -> Iterator[Count]:
+    """After a truncation, still draws the next action epsilon-greedily."""
+    n = 400  # with alpha = 1 and no reward, a state's new value is that of the action drawn
+    q = np.vstack([np.tile([-1.0, -2.0, -3.0], (n, 1)), [0.0, 2.0, 1.0]])
+    env = Scripted(n + 1, 3, [([state, n], [0.0], "truncated") for state in range(n)])
+    learned = learn(env, q, n_episodes=n, gamma=1.0, alpha=1.0, epsilon=0.6, rng=rng)
+    greedy = learned[:n].max(axis=1) > 1.5
+    yield count("With epsilon = 0.6 and 3 actions, the target used the greedy one", greedy, 0.6)
+
+
+def same_afterstate(learn: Proxy, rng: Generator) -> Iterator[Count]:
+    """Explores evenly over the actions, even where several lead to one afterstate."""
+    script = [([0] * 601, [0.0] * 600, "terminated")]
+    env = Recorder(Scripted(1, 4, script, moves=[{0: 0, 1: 1, 2: 0, 3: 0}]))
+    learn(env, np.array([1.0, 2.0]), n_episodes=1, gamma=0.0, alpha=0.1, epsilon=1.0, rng=rng)
+    actions = np.array([step.action for step in env.episodes[0]])
+    for action in range(4):
+        yield count(
+            f"With epsilon = 1 and 4 actions, it chose action {action}", actions == action, 1 / 4
+        )

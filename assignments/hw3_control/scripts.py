@@ -98,7 +98,7 @@ def scripted(
             )
         )
     shape: tuple[int, ...] = (n_states, n_actions)
-    options = {}
+    options: dict[str, Any] = {}
     if learner.afterstates:
         moves = legal_moves(rng, n_states, n_actions, shared=epsilon > 0)
         shape = (1 + max(max(legal.values()) for legal in moves),)
@@ -118,6 +118,12 @@ def tied(rng: Generator, shape: Any) -> Table:
         return np.where(rng.random(shape) < 0.7, table.max(), table)
     for row in table:
         row[rng.permutation(len(row))[:2]] = row.max()
+    return table
+
+
+def zero_is_best(rng: Generator, shape: Any) -> Table:
+    table = negative(rng, shape)
+    table -= table.max(axis=-1, keepdims=True)
     return table
 
 
@@ -183,6 +189,7 @@ def replay_checks(exercise: Exercise, learner: Learner, claim: str) -> None:
         for _ in range(3):
             yield scripted(learner, rng, [2], n_actions=3, values=tied, epsilon=0.4, **anywhere)
             yield short(rng, rewards=coarse, **anywhere)
+        yield scripted(learner, rng, [2], n_actions=3, values=zero_is_best, **anywhere)
         yield short(rng, gamma=0.0, endings=ENDINGS)
         yield short(rng, alpha=1.0, epsilon=1.0, **anywhere)
 

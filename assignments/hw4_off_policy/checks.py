@@ -126,7 +126,7 @@ def learner_checks(exercise: Exercise, claim: str) -> None:
 
         @exercise.random(2, rounds=4)
         def endings(rng: Generator) -> Iterator[Call]:
-            """Looks past the last step of an episode that was cut short, and not past a terminated one."""
+            """Looks past the end of an episode that was cut short, but not a terminated one."""
             yield plain(rng, terminal=None)
             yield plain(rng, cut=1.0)
 
@@ -184,8 +184,9 @@ def learner_checks(exercise: Exercise, claim: str) -> None:
             exercise, rng, data, mixed(rng, (2, 2)) - 9, 0.7, lopsided(2, 0.6), lopsided(2, 1.0)
         )
         # Only action 0 is logged, and it stays the best, so that no episode is left early.
-        for target, behavior, steps in ((1e-4, 0.9, 5), (0.9, 0.02, 5), (0.98, 0.99, 250)):
-            data = episodes(rng, 5, 1, count=2, length=(steps, steps))
+        for target, behavior, steps in ((1e-4, 0.9, 6), (0.9, 0.02, 6), (0.98, 0.99, 250)):
+            data = episodes(rng, 5, 1, count=1, length=(steps, steps))
+            data.append([step._replace(reward=step.reward + 1) for step in data[0]])
             q = positive(rng, (5, 2)) * [1, -1]
             yield case_for(exercise, rng, data, q, 0.99, lopsided(5, target), lopsided(5, behavior))
 
@@ -297,7 +298,8 @@ def rover_greedy_target(learn: Proxy, rng: Generator) -> float:
 
 homework.question(
     "coverage",
-    "What must hold for importance sampling to evaluate a target policy from a behaviour policy's episodes?",
+    "What must hold for importance sampling to evaluate a target policy from a behaviour policy's "
+    "episodes?",
     a="Every action that the behaviour policy may take, the target policy may take too.",
     b="Every action that the target policy may take, the behaviour policy may take too.",
     c="The target policy is deterministic.",

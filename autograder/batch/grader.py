@@ -74,7 +74,7 @@ def homeworks_in(path: Path, scratch: Path, root: Path, members: Members) -> lis
     with suppress(Exception), upload_of(_download(path), members, scratch) as upload:
         for homework in homeworks:
             with suppress(Refused):
-                work = submission_in(upload, course, homework)[0]
+                work = submission_in(upload, homework)[0]
                 done = [
                     e for e in homework.exercises if work.definition(e) and not work.is_untouched(e)
                 ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from autograder.results import HomeworkResult
 GRADED = "graded"
 REFUSED = "refused"  # the upload is at fault, and scores 0 as it does on Gradescope
 UNGRADED = "not graded"  # the student may not be at fault, so there is no score
-STOPPED = re.compile(r"It (was still \w+ .*?after|used up the) [\d.]+ s")
 
 
 class Outcome(NamedTuple):
@@ -37,7 +35,7 @@ def outcome_of(result: HomeworkResult, key: str) -> Outcome:
         scores[one.name] = round(one.score, 4)
         if one.mistake and not one.blames:  # or one bug counts again in all that call it
             mistakes.append((one.name, one.mistake, one.hint))
-        if any(STOPPED.search(" ".join(check.detail.split())) for check in one.checks):
+        if one.timed_out:
             notes.append(f"{one.name} ran out of time.")
     notes = [note[:400] for note in (*notes, *result.notes)]
     if len(scores) < len(result.exercises):

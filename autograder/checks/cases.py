@@ -52,12 +52,10 @@ def shape_of(right: Table) -> tuple[int, ...]:
 
 def wrong_entries(got: Table, right: Table, tolerance: float, slack: float = 0.0) -> Table:
     """Marks where `got`, of the right shape, is not `right`. NaN matches only NaN."""
-    wrong: Table
     if right.dtype == bool:
-        wrong = ~(right & (got[..., None] == np.arange(right.shape[-1]))).any(axis=-1)
-        return wrong
+        return np.asarray(~(right & (got[..., None] == np.arange(right.shape[-1]))).any(axis=-1))
     with np.errstate(invalid="ignore", over="ignore"):
-        wrong = ~(np.abs(got - right) <= tolerance * (1 + np.abs(right)) + slack)
+        wrong: Table = ~(np.abs(got - right) <= tolerance * (1 + np.abs(right)) + slack)
     if not np.isfinite(right).all():
         wrong = np.where(np.isfinite(right), wrong, np.isfinite(got))
     return wrong

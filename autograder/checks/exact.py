@@ -53,17 +53,23 @@ def _same(
         return bool(reply.fault and path.fault and reply.fault.kind == path.fault.kind)
     if [part.shape for part in reply.parts] != [part.shape for part in path.parts]:
         return False
-    theirs = list(path.parts)
-    for index, right in enumerate(case.answers[0] if case.answers else ()):
-        # Where any of several actions is right, two programs that each pick one agree.
-        if right.dtype == bool and agree([theirs[index]], [right], 0, 0):
+    ours, theirs = list(reply.parts), list(path.parts)
+    answer = case.answers[0] if case.answers else []
+    for index, right in enumerate(answer):
+        if right.dtype != bool:
+            continue
+        # Any of several actions may be right; and once the values are wrong, ties are anybody's.
+        values = [(path.parts[i], one) for i, one in enumerate(answer) if i != index]
+        if not all(agree([got], [one], exercise.tolerance, case.slack) for got, one in values):
+            theirs[index] = ours[index]
+        elif agree([theirs[index]], [right], 0, 0):
             theirs[index] = right
     # Two programs that are each within the slack of an answer may be twice that apart.
-    return agree(seen(check, reply.parts), seen(check, theirs), exercise.tolerance, 2 * case.slack)
+    return agree(seen(check, ours), seen(check, theirs), exercise.tolerance, 2 * case.slack)
 
 
 def _blew_up(reply: Reply) -> bool:
-    """One mistake, such as a singular system, may raise, hang or give nonsense in different code."""
+    """One mistake, such as a singular system, may raise, hang or give nonsense."""
     if reply.fault:
         return reply.fault.kind in (ARITHMETIC, TIMEOUT)
     return not all((np.abs(part) < 1e15).all() for part in reply.parts)

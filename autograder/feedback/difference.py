@@ -90,7 +90,10 @@ def _entry_line(name: str, got: Table, right: Table, index: tuple[int, ...]) -> 
 
 def _slip(name: str, got: Table, right: Table, index: tuple[int, ...]) -> str:
     if not np.isfinite(got[index]):
-        return f"\n\n{name} holds {got[index]}. Is something divided by zero, or growing without bound?"
+        return (
+            f"\n\n{name} holds {got[index]}. Is something divided by zero, or growing without "
+            "bound?"
+        )
     if got.dtype.kind == "i" and right.dtype.kind == "f" and right[index] % 1:
         return f"\n\n{name} holds integers, so every fraction stored in it is cut off. Use floats."
     if got.ndim == 2 and got.shape == right.T.shape and np.allclose(got, right.T):
@@ -121,7 +124,10 @@ def _entry(trial: Trial, step: Step) -> tuple[int, ...]:
 
 def _step_line(time: int, step: Step) -> str:
     after = "terminated" if step.terminated else f"next state {step.next_state}"
-    return f"step {time + 1}: state {step.state}, action {step.action}, reward {step.reward:g}, {after}"
+    return (
+        f"step {time + 1}: state {step.state}, action {step.action}, reward {step.reward:g}, "
+        f"{after}"
+    )
 
 
 def _wrong_action(trial: Trial, paths: list[Events]) -> str:
@@ -139,7 +145,10 @@ def _wrong_action(trial: Trial, paths: list[Events]) -> str:
     steps = _steps(trial)
     if time == len(played):
         wanted = trial.case.call.kwargs.get("n_episodes")
-        return f"It stopped after {len(steps)} step(s), before {wanted} episode(s) had been played to the end."
+        return (
+            f"It stopped after {len(steps)} step(s), before {wanted} episode(s) had been played "
+            "to the end."
+        )
     if allowed and allowed[0] < 0:
         return 'It must choose where each episode starts: env.reset(options={"state": s}).'
     done = sum(event >= 0 for event in played[:time])

@@ -62,7 +62,8 @@ def keeps_state(exam: Exam, failure: Trial | Fault) -> bool:
         failure.reply.fault and failure.reply.fault.kind in ACCIDENTS
     ):
         return False
-    if not exam.runner.restart():
+    # Nothing can have been kept from earlier calls if the very first one went wrong.
+    if not is_right(exam.exercise, exam.oracle, exam.trials[0]) or not exam.runner.restart():
         return False
     fresh = failure._replace(reply=exam.ask(failure.case.call))
     if not is_right(exam.exercise, exam.oracle, fresh):

@@ -76,7 +76,7 @@ def main(arguments: Namespace) -> int:
         if not figures:
             continue
         try:
-            submission = submission_in(job.upload(), course, homework)[0]
+            submission = submission_in(job.upload(), homework)[0]
             print(text.clean(f"{homework.name}, from {submission.main.label}"), flush=True)
             for lines in job.confined(partial(measure, submission, figures)):
                 print(text.clean(_write(lines, arguments.out)), flush=True)

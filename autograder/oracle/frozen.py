@@ -17,14 +17,12 @@ from autograder import codec
 from autograder.calls import Call, Events, Fault, Reply
 from autograder.checks.cases import Case
 from autograder.checks.counts import Count
-from autograder.course import Problem
+from autograder.course import KEY, Problem
 from autograder.homework import BY_HAND, COUNTS, RANDOM, Check, Exercise, Homework
 from autograder.oracle.base import REFERENCE, Hint, TooManyPaths
 
 if TYPE_CHECKING:
     from autograder.oracle.live import LiveOracle
-
-KEY = "answer_key.zip"
 
 
 class FrozenOracle:
@@ -67,7 +65,7 @@ class FrozenOracle:
 
     def counts(self, exercise: Exercise, program: str, check: Check) -> list[Count] | None:
         counts = self._program(exercise, program)["counts"][check.name]
-        return counts and [Count("", *numbers) for numbers in counts]  # type: ignore[no-any-return]
+        return counts and [Count("", *numbers) for numbers in counts]
 
     def answer(self, question: str) -> None:
         return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from weakref import WeakKeyDictionary
@@ -38,8 +39,9 @@ class LiveOracle:
 
     @cached_property
     def notes(self) -> ModuleType:
-        """The homework's `mistakes.py`: MISTAKES, and optionally VARIANTS and EXPLANATIONS."""
-        return import_module(f"solutions.{self.homework.name}.mistakes")
+        """The homework's `mistakes.py`, with any of MISTAKES, VARIANTS and EXPLANATIONS."""
+        name = f"solutions.{self.homework.name}.mistakes"
+        return import_module(name) if find_spec(name) else ModuleType(name)
 
     def program(self, exercise: Exercise, program: str = REFERENCE) -> Program:
         name = exercise.name
@@ -64,7 +66,7 @@ class LiveOracle:
     def hints(self, exercise: Exercise) -> dict[str, Hint]:
         if exercise.name not in self._hints:
             hints = {}
-            for mistake in self.notes.MISTAKES.get(exercise.name, []):
+            for mistake in getattr(self.notes, "MISTAKES", {}).get(exercise.name, []):
                 forms = list(filter(None, map(self.program(exercise).edited, mistake.forms)))
                 if not forms:
                     raise Problem(

@@ -50,7 +50,7 @@ def _stand_in(exercise: ExerciseResult, number: str) -> unittest.TestCase:
 
     def test(self: unittest.TestCase, set_score: Any) -> None:
         set_score(round(exercise.score, 4))
-        print(output)
+        print(output, end="")
 
     test.__doc__ = "Questions (ANSWERS)" if exercise.secret else exercise.name
     method = decorators.partial_credit(round(exercise.worth, 4))(test)

@@ -35,6 +35,13 @@ def _paragraph(text: str, indent: int = 8) -> str:
     return textwrap.indent("\n".join(lines), " " * indent)
 
 
+def _ends(printed: str, keep: int = 6) -> str:
+    lines = printed.rstrip().split("\n")
+    return "\n".join(
+        lines if len(lines) <= 2 * keep + 1 else [*lines[:keep], "...", *lines[-keep:]]
+    )
+
+
 def advice(exercise: ExerciseResult) -> str:
     blame = f"It calls your {exercise.blames}, which does not pass yet. Fix that first."
     named = f"Likely cause: {exercise.mistake}.\n{exercise.hint}"
@@ -62,7 +69,7 @@ def body(exercise: ExerciseResult, printed: bool = False) -> str:
         credit = round(exercise.score - exercise.earned, 2)
         blocks.append(f"  {f'+{credit:g}':<5} Partial credit: everything fits that one slip.")
     if exercise.printed and (printed or not exercise.passed):
-        blocks += ["", "  It printed:", textwrap.indent(exercise.printed.rstrip(), " " * 8)]
+        blocks += ["", "  It printed:", textwrap.indent(_ends(exercise.printed), " " * 8)]
     return clean("\n".join(blocks).rstrip())
 
 
@@ -83,7 +90,10 @@ def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
         return _row(f"todo  {exercise.name}", f"not started  {score:>5}")
     if exercise.passed and not verbose:
         return _row(f"pass  {title}", score)
-    return f"\n{_row(('pass  ' if exercise.passed else 'FAIL  ') + title, score)}\n{body(exercise, verbose)}\n"
+    return (
+        f"\n{_row(('pass  ' if exercise.passed else 'FAIL  ') + title, score)}\n"
+        f"{body(exercise, verbose)}\n"
+    )
 
 
 def preamble(result: HomeworkResult) -> str:

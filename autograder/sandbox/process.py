@@ -82,7 +82,7 @@ class Process:
         return line
 
     def _watch(self) -> None:
-        """Count CPU time, and time spent asleep, but never time spent waiting for a busy machine."""
+        """Count CPU time and time asleep, but never time spent waiting for a busy machine."""
         used, earlier, process = None, None, None
         while not self._closed.wait(TICK):
             import psutil  # only now: a short grading is over before it is needed

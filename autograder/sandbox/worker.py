@@ -81,9 +81,12 @@ class Worker:
     def run(self, name: str, n_parts: int, call: Call, seconds: float) -> Reply:
         try:
             request = [name, n_parts, call, seconds]
-            return self._ask(request, seconds, lambda message: _reply(message, n_parts))
+            reply = self._ask(request, seconds, lambda message: _reply(message, n_parts))
         except Died as died:
             return Reply(fault=died.fault)
+        if reply.fault and reply.fault.kind == CRASH:
+            self.restart()  # it ran out of memory, and may still hold all of it
+        return reply
 
     def printed(self) -> str:
         try:

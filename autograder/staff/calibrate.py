@@ -31,7 +31,7 @@ def _module(name: str) -> tuple[str, dict[str, str]]:
 
 
 def behind(function: Callable[..., Any]) -> list[str]:
-    """The text of a function and of all that it rests on in the course: helpers, constants, worlds."""
+    """The text of a function, and of the helpers, constants and worlds that it rests on."""
     texts: dict[str, None] = {}
 
     def visit(module: str, names: Iterable[str]) -> None:

@@ -7,9 +7,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from autograder.course import Course, Problem
+from autograder.figures import bands
 from autograder.oracle.live import LiveOracle
 from autograder.saving import save
 from autograder.staff import calibrate
+from autograder.staff.notebooks import make_notebook
 from autograder.staff.pages import make_page
 from autograder.staff.stubs import make_stub
 
@@ -27,7 +29,10 @@ def student_files(oracle: LiveOracle) -> dict[str, str]:
     """What a student starts from, by file name. Always made afresh, never read from disk."""
     homework = oracle.homework
     stub = make_stub(homework, oracle.source)
-    return {f"{homework.module}.py": stub.text()}
+    return {
+        f"{homework.module}.py": stub.text(),
+        f"{homework.module}.ipynb": make_notebook(homework, stub),
+    }
 
 
 def _record(oracle: LiveOracle) -> dict[str, str]:
@@ -56,7 +61,7 @@ def outdated(oracle: LiveOracle) -> tuple[dict[Path, str], list[Path]]:
 
 def main(arguments: Namespace) -> int:
     course, oracles = staff_course(arguments.homework)
-    written = []
+    written: list[Path] = []
     for oracle in oracles:
         files, edited = outdated(oracle)
         for path, text in files.items():
@@ -64,9 +69,10 @@ def main(arguments: Namespace) -> int:
         written += files
         for path in edited:
             print(
-                f"kept   {path.relative_to(course.root)}: it has been edited. Delete it to get a new one."
+                f"kept   {path.relative_to(course.root)}: it has been edited. Delete it to get a "
+                "new one."
             )
-    written += calibrate.calibrate(course, oracles)
+    written += calibrate.calibrate(course, oracles) + bands.refresh(course, oracles)
     for path in written:
         print(f"wrote  {path.relative_to(course.root)}")
     print("Everything is up to date. Next: rlgrade verify")

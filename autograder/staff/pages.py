@@ -38,9 +38,12 @@ def make_page(homework: Homework) -> str:
     lines += [
         f"| total | {homework.total:g} |",
         "",
-        f"- You may import Python's own modules, {', '.join(homework.packages)}, `shared`, and your own files.",
-        f"- CPU time: {homework.seconds_per_case:g} s for one case, {homework.seconds_per_run:g} s for "
-        f"one long run, and {homework.seconds_per_exercise:g} s for all the checks of one exercise.",
+        f"- You may import Python's own modules, {', '.join(homework.packages)}, `shared`, and "
+        "your own files.",
+        f"- CPU time: {homework.seconds_per_case:g} s for one case, {homework.seconds_per_run:g} "
+        "s for "
+        f"one long run, and {homework.seconds_per_exercise:g} s for all the checks of one "
+        "exercise.",
         f"- Code that is right but for one named slip keeps at least {homework.slip_credit:.0%} of "
         "that exercise's points.",
     ]

@@ -10,10 +10,10 @@ from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.course import PACKAGE, TEMPLATES, Course, Problem
+from autograder.course import KEY, PACKAGE, TEMPLATES, Course, Problem
 from autograder.exam import generator
 from autograder.homework import Homework
-from autograder.oracle.frozen import KEY, freeze
+from autograder.oracle.frozen import freeze
 from autograder.oracle.live import LiveOracle
 from autograder.staff.audit import Audit, audit
 from autograder.staff.generate import staff_course, student_files
@@ -69,7 +69,7 @@ def _read(paths: list[Path], root: Path) -> Contents:
 
 
 def _public(course: Course, homework: Homework) -> Contents:
-    """Only what the checks import is taken from assignments/, where staff may have left anything."""
+    """Of assignments/, where staff may have left anything, only what the checks import."""
     wanted = [homework.folder / name for name in ("checks.py", "figures.py")]
     for path in wanted:
         source = path.read_text(encoding="utf-8") if path.exists() else ""
@@ -83,7 +83,7 @@ def _public(course: Course, homework: Homework) -> Contents:
             ]
             wanted += [one for one in near if one.exists() and one not in wanted]
     wanted += [homework.folder / name for name in ("README.md", "bands.json", "figures.json")]
-    wanted += [*files_under(homework.folder / "data"), *files_under(course.root / "shared")]
+    wanted += files_under(course.root / "shared")
     public = _read([path for path in wanted if path.exists()], course.root)
     return public | _read(list(files_under(PACKAGE)), PACKAGE.parent)
 
@@ -126,7 +126,7 @@ def handout_zip(course: Course, oracle: LiveOracle, key: bytes) -> bytes:
     return zipped({f"{homework.name}/{name}": content for name, content in contents.items()})
 
 
-def _frozen(root: Path, homework: str, name: str) -> tuple[Contents, Audit]:
+def frozen(root: Path, homework: str, name: str) -> tuple[Contents, Audit]:
     """One exercise's part of the key, and its audit. Fixed cases can miss a mistake that fresh
     ones would catch, so they are drawn again until they catch them all."""
     oracle = oracle_of(root, homework)
@@ -143,12 +143,12 @@ def _frozen(root: Path, homework: str, name: str) -> tuple[Contents, Audit]:
 
 def answer_keys(course: Course, homeworks: list[Homework]) -> dict[str, bytes]:
     names = [(homework.name, name) for homework in homeworks for name in homework.exercises]
-    frozen = dict(
-        zip(names, each(_frozen, [(course.root, *one) for one in names], "freezing"), strict=True)
+    made = dict(
+        zip(names, each(frozen, [(course.root, *one) for one in names], "freezing"), strict=True)
     )
     keys = {}
     for homework in homeworks:
-        parts = {name: frozen[homework.name, name] for name in homework.exercises}
+        parts = {name: made[homework.name, name] for name in homework.exercises}
         if faults := judge({name: found for name, (_, found) in parts.items()}):
             raise Problem(f"The handout of {homework.name} fails its audit:\n" + "\n".join(faults))
         keys[homework.name] = zipped(
@@ -177,6 +177,7 @@ def main(arguments: Namespace) -> int:
             path.write_bytes(data)
             print(f"wrote  {path}  ({use})")
     print(
-        f"Keep a copy of {course.secret_file.relative_to(course.root)}: a regrade needs it, and git ignores it."
+        f"Keep a copy of {course.secret_file.relative_to(course.root)}: a regrade needs it, and "
+        "git ignores it."
     )
     return 0

@@ -40,11 +40,12 @@ def make_stub(homework: Homework, solution: str) -> Stub:
         )
     code = re.findall(r'(?ms)^def .*?"""|>>>[^\n]*', "\n".join(functions.values()))
     words = set(re.findall(r"\w+", " ".join(code)))
+    typed = set(re.findall(r"\w+", " ".join(line for line in code if line.startswith("def "))))
     docstring = ast.get_docstring(tree, clean=False) or homework.title
-    return Stub(docstring, _imports(tree, words), functions, _answers(homework))
+    return Stub(docstring, _imports(tree, words, typed), functions, _answers(homework))
 
 
-def _imports(tree: ast.Module, words: set[str]) -> str:
+def _imports(tree: ast.Module, words: set[str], typed: set[str]) -> str:
     """Those that signatures and doctests use, and those that a failure's pasted call needs."""
     groups: dict[bool, list[str]] = {False: [], True: []}
     for node in tree.body:
@@ -53,7 +54,8 @@ def _imports(tree: ast.Module, words: set[str]) -> str:
             names = [a for a in node.names if (a.asname or a.name) in words | {"np", "Step"}]
             if names:
                 node.names = names
-                groups[ours].append(ast.unparse(node) + "  # noqa: F401")
+                used = all((alias.asname or alias.name) in typed for alias in names)
+                groups[ours].append(ast.unparse(node) + "  # noqa: F401" * (not used))
     return "\n\n".join("\n".join(group) for group in groups.values() if group)
 
 

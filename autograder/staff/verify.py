@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from autograder.checks import convergence, counts
 from autograder.course import Course
+from autograder.figures import bands
 from autograder.grading import Options, grade
 from autograder.homework import CONVERGENCE, COUNTS, RANDOM, Homework
 from autograder.oracle.live import LiveOracle
@@ -32,7 +33,7 @@ def risk(homework: Homework) -> float:
     return kinds[COUNTS] * counts.RISK + kinds[CONVERGENCE] * convergence.risk()
 
 
-def _not_ready(course: Course, oracle: LiveOracle) -> list[str]:
+def not_ready(course: Course, oracle: LiveOracle) -> list[str]:
     homework = oracle.homework
     faults = [
         f"{name} needs a `random` check, since its other checks wait on that"
@@ -49,6 +50,7 @@ def _not_ready(course: Course, oracle: LiveOracle) -> list[str]:
     stale += [
         f"the calibration of {convergence.band_name(*one)}" for one in calibrate.stale(oracle)
     ]
+    stale += [f"the band of the figure {name}" for name in bands.stale(oracle)]
     return faults + [f"{what} is stale; run: rlgrade generate" for what in stale]
 
 
@@ -78,7 +80,7 @@ def verify(
 ) -> bool:
     """Print the audit, and return whether the course passes it."""
     unready = [
-        f"FAIL  {o.homework.name}: {fault}" for o in oracles for fault in _not_ready(course, o)
+        f"FAIL  {o.homework.name}: {fault}" for o in oracles for fault in not_ready(course, o)
     ]
     if unready:
         terminal.show("\n".join(unready))
@@ -96,8 +98,7 @@ def verify(
     passed = True
     for homework, faults in zip(homeworks, wholes, strict=True):
         mine = {name: found for (owner, name), found in audits.items() if owner == homework.name}
-        if not faults:
-            faults = judge(mine)
+        faults = judge(mine) + faults
         if risk(homework) > BUDGET:
             faults.append(f"correct code fails too often: the budget is {BUDGET:g}")
         terminal.show(_table(homework, mine, seeds, faults))
@@ -128,7 +129,10 @@ def _table(homework: Homework, audits: dict[str, Audit], seeds: int, faults: lis
         )
         lines.append(f"  {name:32}{one.tried // seeds:>9}{shares}")
     lines.append(f"  chance that correct code loses a point: at most {risk(homework):.1e}")
-    verdict = f"pass  the solution scores {homework.total:g}, the stubs 0, and generated files are current"
+    verdict = (
+        f"pass  the solution scores {homework.total:g}, the stubs 0, and generated files are "
+        "current"
+    )
     return "\n".join([*lines, *([f"FAIL  {fault}" for fault in faults] or [verdict]), ""])
 
 

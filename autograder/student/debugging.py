@@ -30,7 +30,7 @@ class Loaded:
         path = Path(os.environ.get("SUBMISSION") or course.assignments).resolve()
         # Absolute paths, which are what a debugger's breakpoints go by.
         upload = Upload(path, shown=str(path if path.is_dir() else path.parent))
-        self.submission: Submission = submission_in(upload, course, homework)[0]
+        self.submission: Submission = submission_in(upload, homework)[0]
         self.oracle: Oracle = oracle_for(course, homework)
         plan = self.submission.plan()
         for module in plan["modules"].values():

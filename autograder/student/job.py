@@ -38,9 +38,19 @@ class Job:
         if not self.path.exists():
             raise Problem(f"{self.path} does not exist.")
         self.upload = cache(self._open)
-        self.homeworks = narrowed(course.homeworks(arguments.homework), only)
+        self.homeworks = narrowed(course.homeworks(arguments.homework or self._obvious()), only)
         if len(self.homeworks) > 1:
             self.homeworks = self._present() or self.homeworks
+
+    def _obvious(self) -> str | None:
+        """The homework that is plainly meant, so that the others need not be loaded."""
+        meant = []
+        for name in self.course.names():
+            checks = (self.course.assignments / name / "checks.py").read_text(encoding="utf-8")
+            by_exercise = all(f'"{exercise}"' in checks for exercise in self.only)
+            by_file = self.path.is_file() and name.endswith(f"_{self.path.stem}")
+            meant += [name] * (by_exercise if self.only else by_file)
+        return meant[0] if len(meant) == 1 else None
 
     def _open(self) -> Upload:
         # When a whole course is named, its solutions and its sample submissions are not the work.
@@ -53,7 +63,7 @@ class Job:
         shares = {}
         for homework in self.homeworks:
             try:
-                main = submission_in(self.upload(), self.course, homework)[0].main
+                main = submission_in(self.upload(), homework)[0].main
             except NotFound:
                 continue
             except Refused:

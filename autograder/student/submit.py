@@ -31,7 +31,7 @@ def main(arguments: Namespace) -> int:
     job = Job(course, arguments)
     for homework in job.homeworks:
         try:
-            files = contents(submission_in(job.upload(), course, homework)[0])
+            files = contents(submission_in(job.upload(), homework)[0])
         except Refused as refusal:
             raise Problem(f"Nothing was packed for {homework.name}. {refusal}") from None
         pack: Path = arguments.out / f"{homework.name}-submission.zip"

@@ -31,7 +31,7 @@ class Watched:
 
     def changed(self) -> list[str]:
         try:
-            submission = submission_in(self.job.upload(), self.job.course, self.homework)[0]
+            submission = submission_in(self.job.upload(), self.homework)[0]
             code = {name: submission.fingerprint(name) for name in self.names}
         except (Refused, OSError) as refusal:  # an editor may be halfway through saving
             code = dict.fromkeys(self.names, str(refusal))
@@ -84,7 +84,8 @@ def _show(due: list[tuple[Watched, list[str]]], homeworks: list[Watched]) -> Non
     graded = [name for _, names in due for name in names]
     lines = [
         *map(text.report, shown),
-        f"Graded just now: {', '.join(graded) if len(graded) < 5 else 'everything'}. Ctrl-C stops watching.",
+        f"Graded just now: {', '.join(graded) if len(graded) < 5 else 'everything'}. Ctrl-C stops "
+        "watching.",
         text.next_step([*shown, *others], watching=True),
     ]
     terminal.show("\n\n".join(lines))

@@ -131,6 +131,7 @@ def _check_count(files: Files) -> None:
 def _checked(files: Files) -> Files:
     if sum(file.size for file in files.values()) > MAX_TOTAL_SIZE:
         raise Refused(
-            f"The submission unpacks to more than {MAX_TOTAL_SIZE // MB} MB. Send only your own work."
+            f"The submission unpacks to more than {MAX_TOTAL_SIZE // MB} MB. Send only your own "
+            "work."
         )
     return files

@@ -78,16 +78,14 @@ class Candidate(NamedTuple):
     named: bool
 
 
-def find(
-    upload: Upload, homework: Homework, others: Collection[str] = ()
-) -> tuple[Code, list[str]]:
-    """The file to grade, and notes on the choice. `others` are the other homeworks' modules."""
-    candidates, trouble = _candidates(upload, homework, others)
+def find(upload: Upload, homework: Homework) -> tuple[Code, list[str]]:
+    """The file to grade, and notes on the choice."""
+    candidates, trouble = _candidates(upload, homework)
     for _ in range(2):
         zips = [name for name in upload.files if name.suffix.lower() == ".zip"]
         if zips and not any(candidate.work for candidate in candidates):
             upload.files = listing.with_zips_opened(upload.files)
-            candidates, trouble = _candidates(upload, homework, others)
+            candidates, trouble = _candidates(upload, homework)
     worked = [candidate for candidate in candidates if candidate.work]
     if trouble and not worked:
         raise trouble[0]
@@ -105,9 +103,7 @@ def find(
     return best.code, notes
 
 
-def _candidates(
-    upload: Upload, homework: Homework, others: Collection[str]
-) -> tuple[list[Candidate], list[Refused]]:
+def _candidates(upload: Upload, homework: Homework) -> tuple[list[Candidate], list[Refused]]:
     names = {*homework.exercises}
     mention = re.compile(rf"\b({'|'.join(names)})\b")
     candidates, trouble = [], []
@@ -117,8 +113,6 @@ def _candidates(
         named = stem in (homework.module.lower(), homework.name.lower())
         if not upload.only and (not CODE.search(name.name) or NEVER_WORK.match(name.name)):
             continue
-        if stem in others and not named:
-            continue
         try:
             if named or upload.only or mention.search(_peek(upload, name)):
                 candidate = _weigh(upload.code(name), names, named)
@@ -126,17 +120,31 @@ def _candidates(
                     candidates.append(candidate)
         except Refused as error:
             trouble.append(error)
+    if any(candidate.named for candidate in candidates):
+        # Another homework's file may have a helper that shares an exercise's name.
+        candidates = [
+            one
+            for one in candidates
+            if one.named
+            or 3 * one.defined > min(len(names), sum(s.is_definition for s in one.code.statements))
+        ]
     imported = {
-        module.split(".")[-1]
+        module.split(".")[-1].lower()
         for candidate in candidates
         for statement in candidate.code.statements
         for module in statement.imports
         if candidate.work and module != candidate.code.name.stem
     }
     mains = [
-        one for one in candidates if one.code.name.stem not in imported or (one.named and one.work)
+        one
+        for one in candidates
+        if (one.named and one.work) or _module_name(one.code.name) not in imported
     ]
     return mains or candidates, trouble
+
+
+def _module_name(name: PurePosixPath) -> str:
+    return (name.parent.name if name.stem == "__init__" else name.stem).lower()
 
 
 def _peek(upload: Upload, name: PurePosixPath) -> str:

@@ -76,7 +76,7 @@ class Submission:
         if top == "assignments":  # imported by its path in the handout, then uploaded without it
             endings.append(f"{module.split('.')[-1]}.py")
         name = self._nearest(endings)
-        return None if name in (None, self.main.name) else name and self.upload.code(name)
+        return self.upload.code(name) if name and name != self.main.name else None
 
     def _nearest(self, endings: Iterable[str]) -> PurePosixPath | None:
         found = []
@@ -143,7 +143,7 @@ class Submission:
         return bool(last and last.is_stub) and exercise not in broken and not star
 
     def fingerprint(self, exercise: str | None = None) -> str:
-        """Of the code behind one exercise, or of all of it. File names and line ends do not count."""
+        """Of the code behind one exercise, or of all. File names and line ends do not count."""
         texts = [unit.text for unit in self.units.values()]
         if exercise:
             texts = [statement.text for statement in self.behind(exercise)]
@@ -183,7 +183,7 @@ def filename(unit: Unit) -> str:
 
 
 def _module_plan(code: Code, roots: set[str], exercises: set[str]) -> dict[str, Any]:
-    # `td0 = td0(...)` in an experiment would replace the function by its result.
+    # `f = f(...)` in an experiment would replace the function by its result.
     statements = [
         s for s in code.statements if s.is_definition or not s.binds & s.calls & exercises
     ]
@@ -192,8 +192,11 @@ def _module_plan(code: Code, roots: set[str], exercises: set[str]) -> dict[str, 
     for statement in statements:
         if any(map(DISPLAY.match, statement.imports)):
             showy |= statement.binds
-    # Whatever leads to an exercise or a plot is as showy as they are.
-    while more := {n for s in statements if s.reads & showy for n in s.binds} - showy:
+    # Whatever calls an exercise or plots, however indirectly, is as showy as they are.
+    leads_to = [
+        (s.binds, s.reads & s.calls_later if s.is_definition else s.reads) for s in statements
+    ]
+    while more := {name for binds, used in leads_to if used & showy for name in binds} - showy:
         showy |= more
     run = [s for s in statements if s in needed or s.is_definition or not s.calls & showy]
     used = set(closure(statements, [n for s in run if not s.is_definition for n in s.reads]))

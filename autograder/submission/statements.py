@@ -22,6 +22,7 @@ class Statement:
     changes: set[str] = field(default_factory=set)  # as in `name[key] = ...`
     reads: set[str] = field(default_factory=set)  # global names, now or when called later
     calls: set[str] = field(default_factory=set)  # the names that it calls right now
+    calls_later: set[str] = field(default_factory=set)  # those that its functions call
     words: set[str] = field(default_factory=set)  # attributes and imported names
     strings: set[str] = field(default_factory=set)
     imports: set[str] = field(default_factory=set)
@@ -132,9 +133,8 @@ def _note(statement: Statement, node: ast.AST, later: bool, top: bool) -> None:
         if top and not isinstance(node.ctx, ast.Load):
             statement.changes.add(_root(node))
     elif isinstance(node, ast.Call):
-        if not later:
-            statement.calls.add(_root(node.func))
-        elif getattr(node.func, "attr", getattr(node.func, "id", "")) in SEEDERS:
+        (statement.calls_later if later else statement.calls).add(_root(node.func))
+        if later and getattr(node.func, "attr", getattr(node.func, "id", "")) in SEEDERS:
             arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
             statement.seedings += [(node.lineno, argument) for argument in arguments[:1]]
 

@@ -62,7 +62,7 @@ class Graded(Recorder):
         for state, chosen, played in self.log:
             if played and chosen:
                 events.append(-1 - state)
-            events += [int(action) for action, _ in played]
+            events += map(int, played[::4])
         return tuple(events)
 
 

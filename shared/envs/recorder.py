@@ -21,9 +21,10 @@ class Recorder(gym.Wrapper[int, int, int, int]):
     def __init__(self, env: Env) -> None:
         super().__init__(env)
         self._step = env.step
-        # For each reset: the first state, whether the caller chose it, and what followed.
-        self.log: list[tuple[int, bool, list[tuple[int, Any]]]] = []
-        self._played: list[tuple[int, Any]] = []
+        # For each reset: the first state, whether the caller chose it, and what followed. That is
+        # one flat list, four items a step, because keeping a tuple costs more than a step does.
+        self.log: list[tuple[int, bool, list[Any]]] = []
+        self._played: list[Any] = []
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "env":
@@ -42,28 +43,26 @@ class Recorder(gym.Wrapper[int, int, int, int]):
 
     def step(self, action: int) -> Any:
         result = self._step(action)
-        self._played.append((action, result))
+        self._played.extend((action, result[1], result[0], result[2]))
         return result
 
     @property
     def episodes(self) -> list[Episode]:
         """Every episode with at least one step."""
-        episodes = []
-        for state, _, played in self.log:
-            episode = []
-            for action, (after, reward, terminated, _, _) in played:
-                episode.append(Step(state, int(action), reward, after, terminated))
-                state = after
-            if episode:
-                episodes.append(episode)
-        return episodes
+        return [
+            list(
+                map(Step, [start, *log[2::4]], map(int, log[::4]), log[1::4], log[2::4], log[3::4])
+            )
+            for start, _, log in self.log
+            if log
+        ]
 
     @property
     def returns(self) -> list[float]:
         """The undiscounted sum of rewards of each episode."""
-        return [sum(result[1] for _, result in played) for _, _, played in self.log if played]
+        return [sum(played[1::4]) for _, _, played in self.log if played]
 
     @property
     def lengths(self) -> list[int]:
         """The number of steps in each episode."""
-        return [len(played) for _, _, played in self.log if played]
+        return [len(played) // 4 for _, _, played in self.log if played]

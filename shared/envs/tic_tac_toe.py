@@ -39,7 +39,7 @@ def positions() -> tuple[list[str], dict[str, int], dict[str, int]]:
     return boards, states, afterstates
 
 
-class EmptyCells(gym.spaces.Discrete):  # type: ignore[type-arg]
+class EmptyCells(gym.spaces.Discrete):
     """The nine cells, of which `sample()` draws only those that are empty now."""
 
     def __init__(self, game: "TicTacToe") -> None:

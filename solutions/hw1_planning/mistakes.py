@@ -37,8 +37,12 @@ def either_sweep(*edits: Edit) -> list[Edit]:
 STOPPING = [
     Mistake(
         "no absolute value",
-        "Values that fall do not count as a change, so the sweeps stop too soon when rewards are negative.",
-        *either_sweep({"np.abs(new_v - v)": "(new_v - v)"}),
+        "Values that fall do not count as a change, so the sweeps stop too soon when rewards are "
+        "negative.",
+        *either_sweep(
+            {"np.abs(new_v - v)": "(new_v - v)"},
+            {"np.abs(new_v - v).max()": "abs((new_v - v).max())"},
+        ),
     ),
     Mistake(
         "old and new table are one array",
@@ -86,6 +90,7 @@ MODEL = [
         "P[s, a, s2] goes from s to s2.",
         {FIRST: "P = P.transpose(2, 1, 0)"},
         {"(P @ v)": "P.sum(axis=2) * v[:, None]"},
+        {"gamma * moves": "gamma * moves.T"},
     ),
 ]
 RENORMALISED = Mistake(
@@ -96,11 +101,28 @@ RENORMALISED = Mistake(
 POLICY = [
     Mistake(
         "policy's probabilities ignored",
-        "Actions are not weighted by the policy: either all count alike, or only the likeliest does.",
+        "Actions are not weighted by the policy: either all count alike, or only the likeliest "
+        "does.",
         {FIRST: "policy = np.full(policy.shape, 1 / policy.shape[1])"},
         {FIRST: "policy = np.eye(policy.shape[1])[policy.argmax(axis=1)]"},
     )
 ]
+DISCOUNT_DROPPED_ONCE = Mistake(
+    "discount dropped in one place",
+    "The values and the choice of actions use different discounts. Both look ahead by gamma.",
+    {
+        "q = action_values(P, R, v, gamma=gamma)\n        #": (
+            "q = action_values(P, R, v, gamma=1.0)\n        #"
+        ),
+        "> v + 1e-10": "> q[np.arange(n_states), actions] + 1e-10",
+    },
+    {"gamma=gamma).argmax(axis=1)": "gamma=1.0).argmax(axis=1)"},
+    {
+        "for row in action_values(P, R, v, gamma=gamma)": (
+            "for row in action_values(P, R, v, gamma=1.0)"
+        )
+    },
+)
 FIRST_ACTIONS = Mistake(
     "actions chosen by reward alone",
     "The values are right, but the returned actions look only at the immediate reward.",
@@ -132,6 +154,7 @@ MISTAKES = {
     ],
     "policy_iteration": [
         DISCOUNT_DROPPED,
+        DISCOUNT_DROPPED_ONCE,
         DISCOUNT_FIXED,
         REWARD_DISCOUNTED.written_as({FIRST: "R = gamma * R"}),
         MODEL[0],
@@ -140,12 +163,20 @@ MISTAKES = {
             "It never stops when actions tie, because the policy keeps changing among equally good "
             "ones. Stop when nothing improves, or break ties the same way every time.",
             {
-                "if not improves.any():": "if not improves.any() and (q >= v[:, None] - 1e-12).sum() < 5 * len(v):"
+                "if not improves.any():": (
+                    "if not improves.any() and (q >= v[:, None] - 1e-12).sum() < 5 * len(v):"
+                )
+            },
+            {
+                "if not improves.any():": (
+                    "if not improves.any() and (q == q.max(axis=1)[:, None]).sum() == len(v):"
+                )
             },
         ),
         Mistake(
             "stops after one improvement",
-            "One improvement is not enough: the new policy has new values, which may improve it again.",
+            "One improvement is not enough: the new policy has new values, which may improve it "
+            "again.",
             {
                 FIRST: "n = 0",
                 "if not improves.any():": "if (n := n + 1) == 2 or not improves.any():",
@@ -158,8 +189,11 @@ MISTAKES = {
         ),
         MAX_FROM_ZERO.written_as(
             {
-                "improves = q.max(axis=1) > v + 1e-10 * (1 + np.abs(v))": "best = np.where(q.max(axis=1) > 0, q.argmax(axis=1), 0)\n"
-                "        improves = np.abs(q[np.arange(n_states), best] - v) > 1e-10 * (1 + np.abs(v))",
+                "improves = q.max(axis=1) > v + 1e-10 * (1 + np.abs(v))": (
+                    "best = np.where(q.max(axis=1) > 0, q.argmax(axis=1), 0)\n"
+                    "        improves = np.abs(q[np.arange(n_states), best] - v) > 1e-10 * (1 + "
+                    "np.abs(v))"
+                ),
                 "np.where(improves, q.argmax(axis=1), actions)": "best",
             }
         ),
@@ -169,17 +203,22 @@ MISTAKES = {
         *STOPPING,
         *MODEL,
         FIRST_ACTIONS,
+        DISCOUNT_DROPPED_ONCE,
         MAX_FROM_ZERO.written_as(
             {"new_v = q.max(axis=1)": "new_v = np.maximum(q.max(axis=1), 0)"},
             {
                 "new_v = q.max(axis=1)": "new_v = np.maximum(q.max(axis=1), 0)",
-                "action_values(P, R, v, gamma=gamma).argmax(axis=1)": "np.where(v > 0, q.argmax(axis=1), 0)",
+                "action_values(P, R, v, gamma=gamma).argmax(axis=1)": (
+                    "np.where(v > 0, q.argmax(axis=1), 0)"
+                ),
             },
         ),
         COMPARED_WITH_ZERO.written_as(
             {"new_v = q.max(axis=1)": "new_v = np.maximum(q[:, -1], 0)"},
             {
-                "action_values(P, R, v, gamma=gamma).argmax(axis=1)": "[max(np.flatnonzero(row > 0), default=0) for row in q]"
+                "action_values(P, R, v, gamma=gamma).argmax(axis=1)": (
+                    "[max(np.flatnonzero(row > 0), default=0) for row in q]"
+                )
             },
         ),
         instead(
@@ -193,12 +232,16 @@ MISTAKES = {
         *MODEL,
         MAX_FROM_ZERO,
         COMPARED_WITH_ZERO,
+        DISCOUNT_DROPPED_ONCE,
         Mistake(
             "sweeps are in place",
             "States later in a sweep see values from the same sweep. Here sweeps are synchronous: "
             "each reads only the values from before it.",
             {
-                "            v = action_values(P, R, v, gamma=gamma)[states, actions]": "            for s in states:\n                v[s] = action_values(P, R, v, gamma=gamma)[s, actions[s]]"
+                "            v = action_values(P, R, v, gamma=gamma)[states, actions]": (
+                    "            for s in states:\n"
+                    "                v[s] = action_values(P, R, v, gamma=gamma)[s, actions[s]]"
+                )
             },
         ),
         Mistake(
@@ -224,7 +267,9 @@ MISTAKES = {
             "policy iteration",
             "Here a round makes only n_sweeps sweeps, rather than evaluating to the end.",
             {
-                "action_values(P, R, v, gamma=gamma)[states, actions]": "policy_evaluation_exact(P, R, np.eye(R.shape[1])[actions], gamma=gamma)"
+                "action_values(P, R, v, gamma=gamma)[states, actions]": (
+                    "policy_evaluation_exact(P, R, np.eye(R.shape[1])[actions], gamma=gamma)"
+                )
             },
         ),
     ],
@@ -242,7 +287,8 @@ MISTAKES = {
         MODEL[1].written_as({"belief @ P[:, action]": "P[:, action] @ belief"}),
         Mistake(
             "observes before moving",
-            "The observation is weighed against the state that was left. It is made on arriving in the new one.",
+            "The observation is weighed against the state that was left. It is made on arriving "
+            "in the new one.",
             {
                 "belief @ P[:, action]": "(belief * O[action, :, observation]) @ P[:, action]",
                 "predicted * O[action, :, observation]": "predicted",
@@ -256,7 +302,8 @@ MISTAKES = {
         ),
         Mistake(
             "small constant in the divisor",
-            "Something small is added to the divisor, which spoils the result when the observation is very unlikely.",
+            "Something small is added to the divisor, which spoils the result when the "
+            "observation is very unlikely.",
             *(
                 {"float(joint.sum())": f"(joint.sum() + {small})"}
                 for small in (1e-8, 1e-9, 1e-10, 1e-12)
@@ -266,9 +313,21 @@ MISTAKES = {
 }
 
 EXPLANATIONS = {
-    "same_value": "Both reach the optimal values, which are unique. Where actions tie, their policies may differ.",
-    "sweeps_needed": "With one state, one action, a reward of 1 and gamma = 0.9 there is one policy, but the first sweep gives 1 and the limit is 10.",
-    "stopping_error": "The changes still to come add up to at most 0.001 * gamma / (1 - gamma), which is about 0.1.",
+    "same_value": (
+        "Both reach the optimal values, which are unique. Where actions tie, their policies may "
+        "differ."
+    ),
+    "sweeps_needed": (
+        "With one state, one action, a reward of 1 and gamma = 0.9 there is one policy, but the "
+        "first sweep gives 1 and the limit is 10."
+    ),
+    "stopping_error": (
+        "The changes still to come add up to at most 0.001 * gamma / (1 - gamma), which is about "
+        "0.1."
+    ),
     "one_sweep": "One sweep of the greedy policy takes the best look-ahead in every state.",
-    "hidden_state": "The belief sums up the whole history. Its most likely state does not say how sure you are, and so whether to listen again.",
+    "hidden_state": (
+        "The belief sums up the whole history. Its most likely state does not say how sure you "
+        "are, and so whether to listen again."
+    ),
 }

@@ -25,7 +25,8 @@ def action_values(P: Table, R: Table, v: Table, *, gamma: float) -> Table:
     >>> action_values(P, R, np.array([10.0]), gamma=0.9)
     array([[10. ,  6.5]])
     """
-    return R + gamma * (P @ v)
+    q: Table = R + gamma * (P @ v)
+    return q
 
 
 def policy_evaluation(P: Table, R: Table, policy: Table, *, gamma: float, tol: float) -> Table:
@@ -127,7 +128,7 @@ def generalized_policy_iteration(
     array([3.52])
     """
     states = np.arange(len(R))
-    v = np.zeros(len(R))
+    v: Table = np.zeros(len(R))
     for _round in range(n_rounds):
         actions = [argmax(row) for row in action_values(P, R, v, gamma=gamma)]
         for _sweep in range(n_sweeps):

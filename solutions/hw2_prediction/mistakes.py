@@ -35,7 +35,9 @@ RETURNS = [
 VISITS = "in visits(episode, gamma):"
 FIRST_ONLY = {VISITS: "in dict(visits(episode, gamma)[::-1]).items():"}
 TD_VISITS = {
-    "for state, g in visits(episode, gamma):": "for state, g in ((step.state, td_target(step, v, gamma)) for step in episode):"
+    "for state, g in visits(episode, gamma):": (
+        "for state, g in ((step.state, td_target(step, v, gamma)) for step in episode):"
+    )
 }
 MC_STEPS = {
     "for step in episode:": "for step, (_, g) in zip(episode, visits(episode, gamma)):",
@@ -49,7 +51,8 @@ FIRST_VISITS_ONLY = Mistake(
 )
 BACKWARDS = Mistake(
     "updates in reverse order",
-    "The updates are made from the end of the episode to its start. Order matters here: go in time order.",
+    "The updates are made from the end of the episode to its start. Order matters here: go in "
+    "time order.",
     {VISITS: "in visits(episode, gamma)[::-1]:"},
     {"for step in episode:": "for step in episode[::-1]:"},
 )
@@ -57,13 +60,15 @@ STEP_SIZES = [
     COUNTS_FORGOTTEN,
     Mistake(
         "step count off by one",
-        "step_size gets the wrong n. It counts this update too, so a state's first update has n = 1.",
+        "step_size gets the wrong n. It counts this update too, so a state's first update has n = "
+        "1.",
         {"step_size(counts[state])": "step_size(counts[state] + 1)"},
         {"step_size(counts[state])": "step_size(counts[state] - 1)"},
     ),
     Mistake(
         "one count for all states",
-        "step_size gets a count of all steps or of episodes. Each state has its own count of updates.",
+        "step_size gets a count of all steps or of episodes. Each state has its own count of "
+        "updates.",
         {"step_size(counts[state])": "step_size(counts.sum())"},
         {
             "for episode in episodes:": "for n, episode in enumerate(episodes, 1):",
@@ -83,16 +88,18 @@ BATCH = [
         "v changes during a pass, so later increments see earlier ones. A pass holds v still. "
         "Assigning an array to a second name does not copy it.",
         {"increments[state] +=": "v[state] +="},
+        {"increments[state] +=": "v[state] +=", VISITS: "in visits(episode, gamma)[::-1]:"},
     ),
     Mistake(
         "updates episode by episode",
-        "v changes after each episode, as on Brunskill's slides. This course follows Sutton & Barto: "
-        "v stays still until all the episodes have been seen.",
+        "v changes after each episode, as on Brunskill's slides. This course follows Sutton & "
+        "Barto: v stays still until all the episodes have been seen.",
         {"        v += increments": "            v += increments\n            increments[:] = 0"},
     ),
     Mistake(
         "increments not reset",
-        "Each pass applies the increments of the earlier passes again. Their sum starts from 0 in every pass.",
+        "Each pass applies the increments of the earlier passes again. Their sum starts from 0 in "
+        "every pass.",
         {
             FIRST: "increments = np.zeros(len(v))",
             "        increments = np.zeros(len(v))\n        for": "        for",
@@ -103,7 +110,10 @@ BATCH = [
         "The increments are averaged. A pass sums them.",
         {"v += increments": "v += increments / len(episodes)"},
         {
-            "v += increments": "v += increments / np.maximum(np.bincount([s.state for e in episodes for s in e], minlength=len(v)), 1)"
+            "v += increments": (
+                "v += increments / np.maximum(np.bincount([s.state for e in episodes for s in e], "
+                "minlength=len(v)), 1)"
+            )
         },
     ),
     STARTS_FROM_ZERO,
@@ -113,20 +123,23 @@ MODEL = [
     CUT_SHORT_AS_END,
     Mistake(
         "final transition not counted",
-        "The last step of an episode is left out of the counts. A terminated step adds nothing to P, "
-        "but it is still a try of that action, with a reward.",
+        "The last step of an episode is left out of the counts. A terminated step adds nothing to "
+        "P, but it is still a try of that action, with a reward.",
         *LAST_STEP_SKIPPED.forms[:2],
         {"moves / counts[:, :, None]": "moves / np.maximum(moves.sum(axis=2, keepdims=True), 1)"},
     ),
     Mistake(
         "mean reward as a blend",
-        "R is the latest reward, or half the old value and half the new. In a mean, every reward counts alike.",
+        "R is the latest reward, or half the old value and half the new. In a mean, every reward "
+        "counts alike.",
         {
             "totals[pair] += step.reward": "totals[pair] = (totals[pair] + step.reward) / 2",
             "totals / counts": "totals",
         },
         {
-            "totals[pair] += step.reward": "totals[pair] = (totals[pair] + step.reward) / min(counts[pair], 2)",
+            "totals[pair] += step.reward": (
+                "totals[pair] = (totals[pair] + step.reward) / min(counts[pair], 2)"
+            ),
             "totals / counts": "totals",
         },
         {"totals[pair] += step.reward": "totals[pair] = step.reward", "totals / counts": "totals"},
@@ -165,12 +178,16 @@ MISTAKES = {
             "The rewards of repeated visits are missing from the returns. A later visit gives no "
             "sample of its own, but it is still part of what followed the first.",
             {
-                VISITS: "in visits([s for t, s in enumerate(episode) if all(e.state != s.state for e in episode[:t])], gamma):"
+                VISITS: (
+                    "in visits([s for t, s in enumerate(episode) if all(e.state != s.state for e "
+                    "in episode[:t])], gamma):"
+                )
             },
         ),
         Mistake(
             "first visit ever",
-            "A state counts only in the first episode that visits it. Each episode has its own first visit.",
+            "A state counts only in the first episode that visits it. Each episode has its own "
+            "first visit.",
             {FIRST: "seen = set()", "        seen = set()\n        for": "        for"},
         ),
         instead(
@@ -185,9 +202,13 @@ MISTAKES = {
         LAST_STEP_SKIPPED,
         Mistake(
             "mean of the episodes' means",
-            "Each episode's visits are averaged first, so episodes count alike. Here visits count alike.",
+            "Each episode's visits are averaged first, so episodes count alike. Here visits count "
+            "alike.",
             {
-                "totals[state] += g": "share = 1 / sum(step.state == state for step in episode)\n            totals[state] += g * share",
+                "totals[state] += g": (
+                    "share = 1 / sum(step.state == state for step in episode)\n"
+                    "            totals[state] += g * share"
+                ),
                 "counts[state] += 1": "counts[state] += share",
             },
         ),
@@ -219,7 +240,9 @@ MISTAKES = {
             "looks ahead to stale values",
             "Targets use the values from before the episode. TD(0) uses each update at once.",
             {
-                "        for step in episode:": "        old = v.copy()\n        for step in episode:",
+                "        for step in episode:": (
+                    "        old = v.copy()\n        for step in episode:"
+                ),
                 "td_target(step, v, gamma)": "td_target(step, old, gamma)",
             },
         ),
@@ -235,17 +258,26 @@ MISTAKES = {
         *MODEL,
         Mistake(
             "evaluates the data's policy",
-            "Actions are weighted by how often the data took them. They should be weighted by the policy that is given.",
+            "Actions are weighted by how often the data took them. They should be weighted by the "
+            "policy that is given.",
             {
-                "    chain = (": "    policy = np.zeros(policy.shape)\n    for one in sum(episodes, []):\n        policy[one.state, one.action] += 1\n    policy /= np.maximum(policy.sum(axis=1, keepdims=True), 1)\n    chain = ("
+                "    chain = (": (
+                    "    policy = np.zeros(policy.shape)\n    for one in sum(episodes, []):\n"
+                    "        policy[one.state, one.action] += 1\n"
+                    "    policy /= np.maximum(policy.sum(axis=1, keepdims=True), 1)\n    chain = ("
+                )
             },
         ),
         Mistake(
             "final states set to 0",
-            "A state from which an episode ended is given the value 0, as in Brunskill's answer for "
-            "V(s1). Her own model gives 1: the reward for leaving a state belongs to that state.",
+            "A state from which an episode ended is given the value 0, as in Brunskill's answer "
+            "for V(s1). Her own model gives 1: the reward for leaving a state belongs to that "
+            "state.",
             {
-                "return np.linalg.solve(np.eye(n_states) - gamma * chain, rewards)": "v = np.linalg.solve(np.eye(n_states) - gamma * chain, rewards)\n    v[[e[-1].state for e in episodes if e[-1].terminated]] = 0\n    return v"
+                "return np.linalg.solve(np.eye(n_states) - gamma * chain, rewards)": (
+                    "v = np.linalg.solve(np.eye(n_states) - gamma * chain, rewards)\n"
+                    "    v[[e[-1].state for e in episodes if e[-1].terminated]] = 0\n    return v"
+                )
             },
         ),
         instead(
@@ -288,12 +320,17 @@ MISTAKES = {
         ),
         Mistake(
             "variance divides by runs - 1",
-            "That is the unbiased sample variance. Here it divides by the number of runs, so that the parts add up to the MSE.",
+            "That is the unbiased sample variance. Here it divides by the number of runs, so that "
+            "the parts add up to the MSE.",
             {
-                "((estimates - mean) ** 2).mean(axis=0)": "((estimates - mean) ** 2).sum(axis=0) / (len(estimates) - 1)"
+                "((estimates - mean) ** 2).mean(axis=0)": (
+                    "((estimates - mean) ** 2).sum(axis=0) / (len(estimates) - 1)"
+                )
             },
             {
-                "return bias, variance,": "return bias, variance * len(estimates) / (len(estimates) - 1),"
+                "return bias, variance,": (
+                    "return bias, variance * len(estimates) / (len(estimates) - 1),"
+                )
             },
         ),
         Mistake(
@@ -317,9 +354,26 @@ MISTAKES = {
 }
 
 EXPLANATIONS = {
-    "unbiased": "First-visit returns are independent samples of the value. Returns within one episode are correlated with their number, and TD starts from a guess. All three are consistent, which is a different thing.",
-    "step_sizes": "The steps must sum to infinity and their squares must not. For 1/n^p that needs 0.5 < p <= 1.",
-    "alpha_one": "A step of 1 replaces the estimate by the latest target, so it settles only if the targets do.",
-    "batch_limit": "In the AB example, Monte Carlo gives A the one return that it saw, 0. TD gives it 0.75, because A always led to B.",
-    "markov_and_cost": "TD and certainty equivalence both let a state's value stand for its future. Certainty equivalence pays for that with a whole planning problem; Monte Carlo assumes nothing of the kind.",
+    "unbiased": (
+        "First-visit returns are independent samples of the value. Returns within one episode are "
+        "correlated with their number, and TD starts from a guess. All three are consistent, "
+        "which is a different thing."
+    ),
+    "step_sizes": (
+        "The steps must sum to infinity and their squares must not. For 1/n^p that needs 0.5 < p "
+        "<= 1."
+    ),
+    "alpha_one": (
+        "A step of 1 replaces the estimate by the latest target, so it settles only if the "
+        "targets do."
+    ),
+    "batch_limit": (
+        "In the AB example, Monte Carlo gives A the one return that it saw, 0. TD gives it 0.75, "
+        "because A always led to B."
+    ),
+    "markov_and_cost": (
+        "TD and certainty equivalence both let a state's value stand for its future. Certainty "
+        "equivalence pays for that with a whole planning problem; Monte Carlo assumes nothing of "
+        "the kind."
+    ),
 }

@@ -63,7 +63,8 @@ def first_visit_mc(episodes: list[Episode], *, n_states: int, gamma: float) -> T
                 seen.add(state)
                 totals[state] += g
                 counts[state] += 1
-    return totals / np.maximum(counts, 1)
+    v: Table = totals / np.maximum(counts, 1)
+    return v
 
 
 def every_visit_mc(episodes: list[Episode], *, n_states: int, gamma: float) -> Table:
@@ -81,7 +82,8 @@ def every_visit_mc(episodes: list[Episode], *, n_states: int, gamma: float) -> T
         for state, g in visits(episode, gamma):
             totals[state] += g
             counts[state] += 1
-    return totals / np.maximum(counts, 1)
+    v: Table = totals / np.maximum(counts, 1)
+    return v
 
 
 def incremental_mc(
@@ -143,7 +145,7 @@ def estimate_model(
     >>> estimate_model([loop], n_states=1, n_actions=1)
     (array([[[0.5]]]), array([[1.5]]))
     """
-    counts = np.zeros((n_states, n_actions))
+    counts: Table = np.zeros((n_states, n_actions))
     totals = np.zeros((n_states, n_actions))
     moves = np.zeros((n_states, n_actions, n_states))
     for episode in episodes:

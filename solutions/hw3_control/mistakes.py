@@ -5,6 +5,7 @@ from solutions.kinds import (
     ALPHA_FLIPPED,
     COMPARED_WITH_ZERO,
     COUNTS_FORGOTTEN,
+    COUNTS_FROM_ONE,
     DISCOUNT,
     ENDS,
     EPSILON_INVERTED,
@@ -45,10 +46,15 @@ def drawing_by(chance: str) -> list[dict[str, str]]:
     chances = f"[{chance} for a in range(n)]"
     return [
         {
-            "return draw(epsilon_greedy_chances(values, epsilon, rng), rng)": f"best, n = argmax(values, rng), len(values)\n    return draw({chances}, rng)"
+            "return draw(epsilon_greedy_chances(values, epsilon, rng), rng)": (
+                f"best, n = argmax(values, rng), len(values)\n    return draw({chances}, rng)"
+            )
         },
         {
-            "chances = epsilon_greedy_chances(v[list(moves.values())], epsilon, rng)": f"best, n = argmax(v[list(moves.values())], rng), len(moves)\n            chances = {chances}"
+            "chances = epsilon_greedy_chances(v[list(moves.values())], epsilon, rng)": (
+                "best, n = argmax(v[list(moves.values())], rng), len(moves)\n"
+                f"            chances = {chances}"
+            )
         },
     ]
 
@@ -60,7 +66,8 @@ EXPLORING = [
     ),
     Mistake(
         "one action never explored",
-        "Exploring never draws one of the actions. Check both ends of the range that you draw from.",
+        "Exploring never draws one of the actions. Check both ends of the range that you draw "
+        "from.",
         *drawing_by(
             "1 if n == 1 else epsilon / (n - 1) * (a < n - 1) + (1 - epsilon) * (a == best)"
         ),
@@ -73,7 +80,8 @@ EXPLORING = [
     ),
     Mistake(
         "epsilon not passed on",
-        "It explores at a fixed rate, whatever epsilon is. Look for a constant, or for a helper that falls back on its default.",
+        "It explores at a fixed rate, whatever epsilon is. Look for a constant, or for a helper "
+        "that falls back on its default.",
         *drawing_by("0.1 / n + 0.9 * (a == best)"),
     ),
     Mistake(
@@ -86,7 +94,8 @@ EXPLORING = [
 RESEEDS = EXPLORING[-1]
 STUCK = Mistake(
     "state never advances",
-    "Every step of an episode is credited to the state in which it began. After a step, the next state becomes the current one.",
+    "Every step of an episode is credited to the state in which it began. After a step, the next "
+    "state becomes the current one.",
     {"            state = next_state\n": ""},
     {"state, action = next_state, ": "action = "},
 )
@@ -100,6 +109,7 @@ MONTE_CARLO = [
     *DISCOUNT,
     NOT_COMPOUNDED,
     RUNS_FORWARD,
+    COUNTS_FROM_ONE,
     INITIAL_IN_MEAN,
     NEVER_DIVIDED,
     COUNTS_FORGOTTEN,
@@ -109,18 +119,25 @@ MONTE_CARLO = [
     EXTRA_EPISODE,
     Mistake(
         "one visit per episode",
-        "Only one visit to a pair counts in each episode. As in Straka's lecture, every visit does.",
+        "Only one visit to a pair counts in each episode. As in Straka's lecture, every visit "
+        "does.",
         *(
             {
-                "for state, action, reward in reversed(episode):": "for t, (state, action, reward) in reversed(list(enumerate(episode))):",
-                "        counts[state, action] += 1": f"        if (state, action) in [one[:2] for one in episode[{others}]]:\n            continue\n        counts[state, action] += 1",
+                "for state, action, reward in reversed(episode):": (
+                    "for t, (state, action, reward) in reversed(list(enumerate(episode))):"
+                ),
+                "        counts[state, action] += 1": (
+                    f"        if (state, action) in [one[:2] for one in episode[{others}]]:\n"
+                    "            continue\n        counts[state, action] += 1"
+                ),
             }
             for others in (":t", "t + 1 :")
         ),
     ),
     Mistake(
         "last reward at every step",
-        "Every step adds the episode's last reward to the return. Straka's slide writes R_{T+1} there; it should be R_{t+1}, that step's own reward.",
+        "Every step adds the episode's last reward to the return. Straka's slide writes R_{T+1} "
+        "there; it should be R_{t+1}, that step's own reward.",
         {"g = reward + gamma * g": "g = episode[-1][2] + gamma * g"},
     ),
 ]
@@ -146,7 +163,8 @@ TD = [
 ]
 STALE_CHOICE = Mistake(
     "acts on the initial table",
-    "Actions are chosen from the table as it was at the start. They should follow what has been learned since.",
+    "Actions are chosen from the table as it was at the start. They should follow what has been "
+    "learned since.",
     {FIRST: "old = q.copy()", "epsilon_greedy(q[": "epsilon_greedy(old["},
     {
         FIRST: "old = q.copy()",
@@ -170,12 +188,14 @@ MISTAKES = {
     ],
     "mc_exploring_starts": [
         *MONTE_CARLO,
+        OWN_STATE_AHEAD,
         STALE_CHOICE,
         MAX_FROM_ZERO,
         RESEEDS,
         Mistake(
             "first action is greedy",
-            "The first action follows q, so some pairs are never tried. It is drawn uniformly, like the start state.",
+            "The first action follows q, so some pairs are never tried. It is drawn uniformly, "
+            "like the start state.",
             {"action = draw([1 / n_actions] * n_actions, rng)": "action = argmax(q[state], rng)"},
         ),
         Mistake(
@@ -188,16 +208,19 @@ MISTAKES = {
         ),
         Mistake(
             "one start never drawn",
-            "One state or action never begins an episode. Check both ends of the range that you draw from.",
+            "One state or action never begins an episode. Check both ends of the range that you "
+            "draw from.",
             {"[1 / n_states] * n_states": "[1 / max(n_states - 1, 1)] * max(n_states - 1, 1)"},
             {"[1 / n_actions] * n_actions": "[1 / max(n_actions - 1, 1)] * max(n_actions - 1, 1)"},
         ),
         Mistake(
             "starts from a policy unrelated to q",
-            "Until a state has been updated, its action does not follow q. Straka's slide starts from "
-            "an arbitrary policy; here it is greedy in q from the first episode.",
+            "Until a state has been updated, its action does not follow q. Straka's slide starts "
+            "from an arbitrary policy; here it is greedy in q from the first episode.",
             {
-                "next_state, argmax(q[next_state], rng)": "next_state, argmax(q[next_state], rng) if counts[next_state].any() else 0"
+                "next_state, argmax(q[next_state], rng)": (
+                    "next_state, argmax(q[next_state], rng) if counts[next_state].any() else 0"
+                )
             },
         ),
     ],
@@ -209,14 +232,24 @@ MISTAKES = {
         MAX_FROM_ZERO,
         Mistake(
             "next action drawn twice",
-            "One action is drawn for the target and another to play. Sarsa's target uses the very action that comes next.",
+            "One action is drawn for the target and another to play. Sarsa's target uses the very "
+            "action that comes next.",
             {
-                "state, action = next_state, next_action": f"state = next_state\n            {CHOOSE}"
+                "state, action = next_state, next_action": (
+                    f"state = next_state\n            {CHOOSE}"
+                )
             },
         ),
         Mistake(
+            "greedy action after a truncation",
+            "After a truncation the target uses the best next action. It is drawn like any other, "
+            "though never played.",
+            {DRAWN: "future = q[next_state].max() if truncated else q[next_state, next_action]"},
+        ),
+        Mistake(
             "next action is greedy",
-            "After the first step of an episode it never explores. The next action is epsilon-greedy too.",
+            "After the first step of an episode it never explores. The next action is "
+            "epsilon-greedy too.",
             {NEXT: "next_action = argmax(q[next_state], rng)"},
         ),
         instead("Q-learning", WHICH_TARGET, {DRAWN: BEST}),
@@ -235,7 +268,8 @@ MISTAKES = {
         ),
         instead(
             "Sarsa",
-            f"{WHICH_TARGET} (Q-learning is off-policy, though Straka's slides once say otherwise.)",
+            f"{WHICH_TARGET} (Q-learning is off-policy, though Straka's slides once say "
+            "otherwise.)",
             both(DRAWS_EARLY, {BEST: DRAWN}),
         ),
         instead("Expected Sarsa", WHICH_TARGET, {BEST: MEAN}),
@@ -250,10 +284,18 @@ MISTAKES = {
         MEAN_WITHOUT_GREEDY_SHARE.written_as(
             *EXPLORING[1].forms,
             {
-                MEAN: "row = q[next_state]\n                future = epsilon * (row.sum() - row.max()) / (len(row) - 1) + (1 - epsilon) * row.max()"
+                MEAN: (
+                    "row = q[next_state]\n"
+                    "                future = epsilon * (row.sum() - row.max()) / (len(row) - 1) "
+                    "+ (1 - epsilon) * row.max()"
+                )
             },
             {
-                MEAN: "row = q[next_state]\n                future = epsilon * (row.sum() - row.max()) / len(row) + (1 - epsilon) * row.max()"
+                MEAN: (
+                    "row = q[next_state]\n"
+                    "                future = epsilon * (row.sum() - row.max()) / len(row) + (1 - "
+                    "epsilon) * row.max()"
+                )
             },
         ),
         STUCK,
@@ -265,9 +307,14 @@ MISTAKES = {
         ),
         Mistake(
             "ties counted twice",
-            "When actions tie, each gets the whole greedy share, so the chances sum to more than 1.",
+            "When actions tie, each gets the whole greedy share, so the chances sum to more than "
+            "1.",
             {
-                MEAN: "row = q[next_state]\n                future = epsilon * row.mean() + (1 - epsilon) * row[row == row.max()].sum()"
+                MEAN: (
+                    "row = q[next_state]\n"
+                    "                future = epsilon * row.mean() + (1 - epsilon) * row[row == "
+                    "row.max()].sum()"
+                )
             },
         ),
         instead("Q-learning", WHICH_TARGET, {MEAN: BEST}),
@@ -285,6 +332,10 @@ MISTAKES = {
             "takes the other table's maximum",
             "The other table both selects and evaluates. The table being updated selects.",
             {OTHER: "future = other[next_state].max()"},
+            *(
+                {OTHER: f"future = other[next_state, argmax({one}[next_state], rng)]"}
+                for one in ("q1", "q2")
+            ),
         ),
         Mistake(
             "tables' roles swapped",
@@ -296,6 +347,13 @@ MISTAKES = {
             "Actions follow one table only. They follow the sum of both.",
             {"q1[state] + q2[state]": "q1[state]"},
             {"q1[state] + q2[state]": "q2[state]"},
+            {
+                "            q, other = (q1, q2) if draw([0.5, 0.5], rng) else (q2, q1)\n": "",
+                "action = epsilon_greedy(q1[state] + q2[state],": (
+                    "q, other = (q1, q2) if draw([0.5, 0.5], rng) else (q2, q1)\n"
+                    "            action = epsilon_greedy(q[state],"
+                ),
+            },
         ),
         Mistake(
             "always updates the same table",
@@ -320,23 +378,40 @@ MISTAKES = {
         ),
         Mistake(
             "best of the whole table",
-            "The target takes the best of all afterstates. Only those of the next state can be reached.",
+            "The target takes the best of all afterstates. Only those of the next state can be "
+            "reached.",
             {BEST_AFTER: "future = v.max()"},
         ),
         instead(
             "Sarsa on afterstates",
             WHICH_TARGET,
             {
-                BEST_AFTER: "ahead = v[list(env.afterstates(next_state).values())]\n                future = ahead[draw(epsilon_greedy_chances(ahead, epsilon, rng), rng)]"
+                BEST_AFTER: (
+                    "ahead = v[list(env.afterstates(next_state).values())]\n"
+                    "                future = ahead[draw(epsilon_greedy_chances(ahead, epsilon, "
+                    "rng), rng)]"
+                )
             },
         ),
     ],
 }
 
 EXPLANATIONS = {
-    "windy": "A policy that walks into a wall plays one endless episode. TD methods learn during it that this is bad, and move on.",
-    "cliff": "Q-learning learns the optimal path along the edge, and then falls off it whenever it explores.",
-    "off_policy": "It behaves epsilon-greedily and learns about the greedy policy. With one-step targets for action values, no ratio is needed.",
+    "windy": (
+        "A policy that walks into a wall plays one endless episode. TD methods learn during it "
+        "that this is bad, and move on."
+    ),
+    "cliff": (
+        "Q-learning learns the optimal path along the edge, and then falls off it whenever it "
+        "explores."
+    ),
+    "off_policy": (
+        "It behaves epsilon-greedily and learns about the greedy policy. With one-step targets "
+        "for action values, no ratio is needed."
+    ),
     "expected": "With no noise in the target there is nothing for a small step to average away.",
-    "double": "The largest of several noisy estimates is too high on average. A second, independent estimate of the chosen action is not.",
+    "double": (
+        "The largest of several noisy estimates is too high on average. A second, independent "
+        "estimate of the chosen action is not."
+    ),
 }

@@ -22,18 +22,24 @@ from solutions.kinds import (
 )
 
 RATIO = "weight *= target[pair] / behavior[pair]"
-UPDATE = "            cumulative[pair] += weight\n            q[pair] += weight / cumulative[pair] * (g - q[pair])\n"
+UPDATE = (
+    "            cumulative[pair] += weight\n"
+    "            q[pair] += weight / cumulative[pair] * (g - q[pair])\n"
+)
 MEAN = "target_epsilon * row.mean() + (1 - target_epsilon) * row.max()"
 
 UPSIDE_DOWN = Mistake(
     "ratio upside down",
-    "Actions that the behaviour policy favours get more weight. They were seen too often, so they should get less.",
+    "Actions that the behaviour policy favours get more weight. They were seen too often, so they "
+    "should get less.",
     {RATIO: "weight *= behavior[pair] / target[pair]"},
+    {RATIO: "weight *= behavior[pair] / target[pair] if target[pair] else 0"},
     {"weight /= behavior[pair]": "weight *= behavior[pair]"},
 )
 ONE_RATIO = Mistake(
     "ratios not multiplied",
-    "Only one step's ratio is used. The return depends on every later action, so the weight is the product of their ratios.",
+    "Only one step's ratio is used. The return depends on every later action, so the weight is "
+    "the product of their ratios.",
     {RATIO: "weight = target[pair] / behavior[pair]"},
     {"weight /= behavior[pair]": "weight = 1 / behavior[pair]"},
 )
@@ -48,7 +54,8 @@ RATIOS = [
     *WEIGHTS,
     Mistake(
         "own action left out",
-        "The ratio of the action at t is missing. For a state's value that action is part of what the policy chooses.",
+        "The ratio of the action at t is missing. For a state's value that action is part of what "
+        "the policy chooses.",
         {f"{RATIO}\n        rho[t] = weight": f"rho[t] = weight\n        {RATIO}"},
     ),
     Mistake(
@@ -77,17 +84,19 @@ INCREMENTAL = [
         {"cumulative[pair] += weight": "cumulative[pair] += 1"},
     ),
 ]
+LEAVE = "            if step.action != argmax(q[step.state]):\n                break\n"
 LEAVES_EARLY = Mistake(
     "leaves before the update",
     "The step at which it leaves the episode is not learned from. That pair's return is still "
     "valid, because its own action is not weighted.",
-    {
-        UPDATE: f"            if target[pair] == 0:\n                break\n{UPDATE}",
-        "target[pair] /": "target[pair] /",
-    },
-    {
-        f"{UPDATE}            if step.action != argmax(q[step.state]):\n                break\n": f"            if step.action != argmax(q[step.state]):\n                break\n{UPDATE}"
-    },
+    {UPDATE + LEAVE: LEAVE + UPDATE},
+    {UPDATE + LEAVE: LEAVE + UPDATE + LEAVE},
+)
+OWN_ACTION = Mistake(
+    "own action weighted",
+    "A pair is not updated when the target policy would never take its action. Its own ratio is "
+    "applied too soon, or the episode is left before the update: only later actions are weighted.",
+    {UPDATE: f"            if target[pair] == 0:\n                break\n{UPDATE}"},
 )
 
 MISTAKES = {
@@ -113,7 +122,8 @@ MISTAKES = {
         FIRST_VISITS,
         Mistake(
             "zero-weight visits not counted",
-            "Visits of weight 0 are left out of the count. They are what balances the large weights, so the estimate is biased without them.",
+            "Visits of weight 0 are left out of the count. They are what balances the large "
+            "weights, so the estimate is biased without them.",
             {"counts[state] += 1": "counts[state] += rho > 0"},
         ),
         instead(
@@ -134,7 +144,8 @@ MISTAKES = {
         FIRST_VISITS,
         Mistake(
             "small weights distorted",
-            "The divisor is kept away from 0 by a floor or a small constant, which spoils the result when all the weights are small.",
+            "The divisor is kept away from 0 by a floor or a small constant, which spoils the "
+            "result when all the weights are small.",
             {"np.where(weights > 0, weights, 1)": "np.maximum(weights, 1)"},
             *(
                 {"np.where(weights > 0, weights, 1)": f"(weights + {small})"}
@@ -149,7 +160,7 @@ MISTAKES = {
     ],
     "off_policy_mc_prediction": [
         *INCREMENTAL,
-        LEAVES_EARLY,
+        OWN_ACTION,
         UNVISITED_NAN.written_as({"if weight == 0:": "if False:"}),
     ],
     "off_policy_mc_control": [
@@ -158,15 +169,20 @@ MISTAKES = {
         MAX_FROM_ZERO,
         Mistake(
             "greedy in the table before the update",
-            "Whether the action is greedy is decided before its value changes. The updated table decides.",
+            "Whether the action is greedy is decided before its value changes. The updated table "
+            "decides.",
             {
-                "            cumulative[pair] += weight\n": "            best = argmax(q[step.state])\n            cumulative[pair] += weight\n",
+                "            cumulative[pair] += weight\n": (
+                    "            best = argmax(q[step.state])\n"
+                    "            cumulative[pair] += weight\n"
+                ),
                 "!= argmax(q[step.state])": "!= best",
             },
         ),
         Mistake(
             "never leaves the episode",
-            "It goes on past an action that is not greedy. The target policy would never have taken it, so earlier returns have weight 0.",
+            "It goes on past an action that is not greedy. The target policy would never have "
+            "taken it, so earlier returns have weight 0.",
             {"if step.action != argmax(q[step.state]):": "if False:"},
             {"                break": "                continue"},
         ),
@@ -183,7 +199,8 @@ MISTAKES = {
         MEAN_WITHOUT_GREEDY_SHARE,
         Mistake(
             "ties counted twice",
-            "When actions tie, each gets the whole greedy share, so the chances sum to more than 1.",
+            "When actions tie, each gets the whole greedy share, so the chances sum to more than "
+            "1.",
             {"* row.max()": "* row[row == row.max()].sum()"},
         ),
         instead("Q-learning", "That is right only when target_epsilon is 0.", {MEAN: "row.max()"}),
@@ -191,9 +208,24 @@ MISTAKES = {
 }
 
 EXPLANATIONS = {
-    "coverage": "No weight can make up for an action that is never seen. The behaviour policy may take extra actions: they get weight 0.",
-    "two_estimators": "After one episode the weighted estimate is just that return, which is the behaviour policy's value on average. But it always stays within the range of the returns.",
-    "no_model": "A trajectory's chance is a product of action chances and transition chances, and only the first kind differs.",
-    "own_action": "q(s, a) means taking a and following the policy afterwards. Only the later actions need correcting.",
-    "tails": "Going backwards it stops at the first action that is not greedy, so early states in long episodes are rarely updated.",
+    "coverage": (
+        "No weight can make up for an action that is never seen. The behaviour policy may take "
+        "extra actions: they get weight 0."
+    ),
+    "two_estimators": (
+        "After one episode the weighted estimate is just that return, which is the behaviour "
+        "policy's value on average. But it always stays within the range of the returns."
+    ),
+    "no_model": (
+        "A trajectory's chance is a product of action chances and transition chances, and only "
+        "the first kind differs."
+    ),
+    "own_action": (
+        "q(s, a) means taking a and following the policy afterwards. Only the later actions need "
+        "correcting."
+    ),
+    "tails": (
+        "Going backwards it stops at the first action that is not greedy, so early states in long "
+        "episodes are rarely updated."
+    ),
 }

@@ -65,7 +65,8 @@ def ordinary_importance_sampling(
         for state, rho, g in weighted_visits(episode, target, behavior, gamma):
             totals[state] += rho * g
             counts[state] += 1
-    return totals / np.maximum(counts, 1)
+    v: Table = totals / np.maximum(counts, 1)
+    return v
 
 
 def weighted_importance_sampling(
@@ -87,7 +88,8 @@ def weighted_importance_sampling(
         for state, rho, g in weighted_visits(episode, target, behavior, gamma):
             totals[state] += rho * g
             weights[state] += rho
-    return totals / np.where(weights > 0, weights, 1)
+    v: Table = totals / np.where(weights > 0, weights, 1)
+    return v
 
 
 def off_policy_mc_prediction(

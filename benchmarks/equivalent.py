@@ -1,0 +1,1 @@
+REASONS: list[tuple[str, str]] = []

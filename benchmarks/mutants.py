@@ -1,0 +1,65 @@
+"""How many mechanical mutants of the references lose points? Every survivor is listed."""
+
+from __future__ import annotations
+
+import ast
+import difflib
+import re
+import warnings
+from collections import Counter
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.exam import Exam
+from autograder.oracle.program import Program
+from autograder.results import FAIL, CheckResult
+from autograder.staff.audit import SameCases
+from autograder.staff.pool import each, oracle_of
+from benchmarks.equivalent import REASONS
+from benchmarks.mutate import mutants
+
+
+def _survivors(root: Path, homework: str, name: str) -> tuple[int, list[str]]:
+    warnings.simplefilter("ignore")
+    oracle = SameCases(oracle_of(root, homework).homework)
+    exercise = oracle.homework.exercises[name]
+    reference = oracle.program(exercise)
+    original, sources = ast.unparse(ast.parse(reference.source)), mutants(reference.source)
+
+    def survives(source: str) -> bool:
+        exam = Exam(
+            oracle.homework, exercise, Program(name, source, reference.module), oracle, "mutants"
+        )
+        for check in exercise.in_order():
+            exam.run(check, result := CheckResult("", "", 0))
+            if result.status == FAIL:
+                return False
+        return True
+
+    return len(sources), [_change(original, source) for source in sources if survives(source)]
+
+
+def _change(old: str, new: str) -> str:
+    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=0))[2:]
+    return "  ".join(f"{line[0]} {line[1:].strip()}" for line in lines if line[0] != "@")
+
+
+def main() -> None:
+    course = Course.find()
+    tasks = [(course.root, h.name, name) for h in course.homeworks() for name in h.exercises]
+    total, kinds = 0, Counter[bool]()
+    for (_, _, name), (count, survivors) in zip(
+        tasks, each(_survivors, tasks, "mutants"), strict=True
+    ):
+        total += count
+        for change in survivors:
+            reason = next(
+                (why for pattern, why in REASONS if re.search(pattern, f"{name}: {change}")), ""
+            )
+            kinds[bool(reason)] += 1
+            print(f"{name}: {change}\n    {reason or 'NOT CAUGHT'}")
+    wrong = total - kinds[True]
+    print(
+        f"{total} mutants; {kinds[True]} equivalent; {wrong - kinds[False]} of the other {wrong} "
+        "caught"
+    )

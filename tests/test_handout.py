@@ -1,0 +1,192 @@
+"""A handout on a fresh machine, and the commands that students run in it."""
+
+import io
+import re
+import signal
+import subprocess
+import zipfile
+
+import pytest
+
+from autograder.oracle.program import definitions
+from autograder.staff.release import handout_zip
+from tests.support import (
+    COURSE,
+    HOMEWORKS,
+    edited,
+    oracle,
+    read_json,
+    run,
+    solution,
+    starting_with,
+    stub,
+    write,
+)
+
+
+@pytest.fixture(scope="session")
+def handout(once, released):
+    def build(folder):
+        zipfile.ZipFile(released / "dist/hw2_prediction-handout.zip").extractall(folder / "a b")
+        (folder / "first run").write_text(run("make", "grade", cwd=folder / "a b/hw2_prediction"))
+
+    return once("handout", build) / "a b/hw2_prediction"
+
+
+def every_text(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for name in archive.namelist():
+            if name.endswith(".zip"):
+                yield from every_text(archive.read(name))
+            else:
+                yield f"{name}\n{archive.read(name).decode(errors='replace')}"
+
+
+def assert_no_secrets(data, secret):
+    everything = " ".join(" ".join(every_text(data)).split())
+    assert "raise NotImplementedError" in everything and "solutions/hw" not in everything
+    assert secret not in everything
+    for key, homework in HOMEWORKS.items():
+        live = oracle(key)
+        for name, answer in live.solution.ANSWERS.items():
+            assert not re.search(rf"""{name}\\?["']: \\?["']{answer}""", everything)
+            assert live.notes.EXPLANATIONS[name] not in everything
+        for exercise in homework.exercises.values():
+            for program in ["", *live.hints(exercise)]:
+                for function in definitions(live.program(exercise, program).source).values():
+                    body = function.split(":\n", 1)[1].split("\n")
+                    assert " ".join(" ".join(body).split()) not in everything
+        for line in solution(key).split("\n"):
+            if re.search(r"gamma \*.*\[|\+=.*\[|linalg", line) and line.strip() not in stub(key):
+                assert " ".join(line.split()) not in everything
+
+
+def test_the_released_handout_holds_no_secret(released):
+    secret = (released / "solutions/course.secret").read_text()
+    assert_no_secrets((released / "dist/hw2_prediction-handout.zip").read_bytes(), secret)
+    assert secret != COURSE.secret() and len(secret) == 64
+
+
+@pytest.mark.parametrize("key", ["hw1", "hw3", "hw4"])
+def test_no_other_handout_does(key):
+    empty = io.BytesIO()
+    zipfile.ZipFile(empty, "w").close()
+    assert_no_secrets(handout_zip(COURSE, oracle(key), empty.getvalue()), COURSE.secret())
+
+
+def test_the_search_for_secrets_finds_them_where_they_are(released):
+    with pytest.raises(AssertionError):
+        assert_no_secrets((released / "dist/hw2_prediction-gradescope.zip").read_bytes(), "none")
+
+
+def test_the_first_run_sets_itself_up(handout):
+    output = (handout.parents[1] / "first run").read_text()
+    assert (
+        "not started  0/90" in output
+        and "Only Gradescope grades 10 more points, for the questions" in output
+    )
+    assert "make grade ONLY=discounted_returns" in output
+
+
+def test_full_marks_and_named_hints(handout, tmp_path):
+    work = write(tmp_path / "it's mine", {"prediction.py": solution()})
+    assert re.search(
+        r"Total hw2_prediction +90/90", run("make", "grade", f"SUBMISSION={work}", cwd=handout)
+    )
+    write(
+        work,
+        {
+            "prediction.py": edited(
+                solution(), "in visits(episode, gamma):", "in visits(episode, gamma)[::-1]:"
+            )
+        },
+    )
+    output = run(
+        "make", "grade", f"SUBMISSION={work}", "HW=hw2", "ONLY=first_visit_mc", cwd=handout
+    )
+    assert "keeps the last visit" in output and "td0" not in output
+
+
+def test_exit_statuses(handout, tmp_path):
+    command = handout / ".venv/bin/rlgrade"
+    run(command, "grade", "--json", tmp_path / "out.json", cwd=tmp_path)
+    assert read_json(tmp_path / "out.json")["score"] == 0
+    run(command, "grade", "--fail-under", "50", cwd=handout, status=1)
+    assert "Choose from: discounted_returns" in run(
+        command, "grade", "--only", "td", cwd=handout, status=2
+    )
+    assert "does not exist" in run(command, "grade", "nowhere", cwd=handout, status=2)
+    assert "for staff" in run(command, "release", cwd=handout, status=2)
+
+
+def test_pytest_runs_the_checks_in_process(handout, tmp_path):
+    def pytest_on(source, *arguments, status):
+        work = str(write(tmp_path, {"prediction.py": source}))
+        return run(
+            handout / ".venv/bin/pytest",
+            "-q",
+            *arguments,
+            cwd=handout,
+            status=status,
+            SUBMISSION=work,
+        )
+
+    checks = sum(len(exercise.checks) for exercise in HOMEWORKS["hw2"].exercises.values())
+    assert f"{checks} passed" in pytest_on(solution(), status=0)
+    output = pytest_on(
+        starting_with(solution(), "td0", "clue = 42; [][0]"), "-k", "td0", "--showlocals", status=1
+    )
+    assert re.search(r"clue += 42", output) and "prediction.py:" in output
+    assert "discount dropped" in pytest_on(
+        starting_with(solution(), "td0", "gamma = 1"), "-k", "td0", status=1
+    )
+
+
+def test_submit_packs_just_what_is_needed(handout, tmp_path):
+    main = "import lib.tools\nopen('table.csv')\n" + solution()
+    write(
+        tmp_path,
+        {
+            "w/hw (1).py": main,
+            "w/lib/tools.py": "",
+            "w/table.csv": "",
+            "w/notes.txt": "",
+            "w/junk.py": "",
+        },
+    )
+    output = run(handout / ".venv/bin/rlgrade", "submit", "w", cwd=tmp_path)
+    packed = zipfile.ZipFile(tmp_path / "hw2_prediction-submission.zip").namelist()
+    assert sorted(packed) == ["lib/tools.py", "prediction.py", "table.csv"]
+    assert "Graded hw2_prediction-submission.zip/prediction.py" in output and "90/90" in output
+    assert "upload hw2_prediction-submission.zip to Gradescope" in output
+
+
+def test_watch_regrades_only_what_changed(handout, tmp_path):
+    work = write(tmp_path, {"prediction.py": stub()})
+    command = [handout / ".venv/bin/rlgrade", "grade", "--watch", work]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watcher:
+        try:
+            assert "Next: write discounted_returns" in _until_next(watcher)
+            write(
+                work,
+                {
+                    "prediction.py": stub()
+                    + solution()[
+                        solution().index("def discounted_returns") : solution().index("def visits")
+                    ]
+                },
+            )
+            second = _until_next(watcher)
+            assert "Graded just now: discounted_returns." in second and "6/90" in second
+            assert "Next: write first_visit_mc" in second
+        finally:
+            watcher.send_signal(signal.SIGINT)
+
+
+def _until_next(watcher):
+    lines = []
+    for line in watcher.stdout:
+        lines.append(line)
+        if line.startswith("Next:"):
+            break
+    return "".join(lines)

@@ -1,0 +1,157 @@
+"""Authoring, generating, verifying and starting a course, as the docs describe them."""
+
+import re
+import sys
+import zipfile
+
+import pytest
+
+from tests.support import EXERCISES, ROOT, copy_course, edited, rlgrade, run, write
+
+
+@pytest.fixture
+def course(tmp_path):
+    return copy_course(tmp_path / "course")
+
+
+def change(path, old, new):
+    path.write_text(edited(path.read_text(), old, new))
+
+
+def test_the_authors_guide(course):
+    guide = (ROOT / "docs/authors.md").read_text()
+    blocks = re.findall(r"(?s)```python\n# Add to (\S+)\n(.*?)```", guide)
+    for name, code in blocks:
+        (course / name).parent.mkdir(exist_ok=True)
+        with open(course / name, "a") as file:
+            file.write(f"\n\n{code}")
+    assert (
+        sum(code.count("\n") for name, code in blocks if re.search("hw3.*(checks|mistakes)", name))
+        < 60
+    )
+    for command in re.search(r"(?s)```sh\n(.*?)```", guide)[1].splitlines():
+        output = rlgrade(*command.split()[1:], cwd=course)
+    assert re.search(r"n_step_sarsa +2 +100.0% +100.0%", output)
+    assert "def n_step_sarsa(" in (course / "assignments/hw3_control/control.py").read_text()
+
+    rlgrade("generate", "--homework", "hw5", cwd=course)
+    rlgrade("release", "--homework", "hw5", cwd=course)
+    zipfile.ZipFile(course / "dist/hw5_bandits-handout.zip").extractall(course.parent)
+    assert "100/100" in rlgrade(
+        "grade", course / "solutions/hw5_bandits", cwd=course.parent / "hw5_bandits"
+    )
+
+
+@pytest.mark.parametrize(
+    "file, old, new, stale",
+    [
+        (
+            "solutions/hw2_prediction/prediction.py",
+            "totals / np.maximum(counts, 1)",
+            "totals / np.maximum(counts, 1.0)",
+            "calibration of first_visit_mc",
+        ),
+        ("shared/envs/chains.py", "5, 2, 2", "5, 2, 1", "calibration of td0.steps_converge"),
+        (
+            "shared/envs/tabular.py",
+            "reward += noise",
+            "reward -= noise",
+            "calibration of td0.steps_converge",
+        ),
+        (
+            "assignments/hw2_prediction/checks.py",
+            "resampled(rng, 400)",
+            "resampled(rng, 40)",
+            "calibration of td0.resampled_ab",
+        ),
+        (
+            "solutions/hw2_prediction/prediction.py",
+            "Judge an estimator",
+            "Judge it",
+            "prediction.py is stale",
+        ),
+    ],
+)
+def test_verify_finds_what_is_stale_and_release_refuses(course, file, old, new, stale):
+    change(course / file, old, new)
+    assert stale in rlgrade("release", "--homework", "hw2", cwd=course, status=2)
+    assert not (course / "dist").exists()
+
+
+@pytest.mark.parametrize(
+    "file, old, new, fault",
+    [
+        (
+            "solutions/hw1_planning/planning.py",
+            "belief @ P[:, action]",
+            "belief @ P[:, action] + 0.01",
+            "a correct program fails tiger",
+        ),
+        (
+            "solutions/hw1_planning/mistakes.py",
+            '"joint / float(joint.sum())": "joint"',
+            '"joint / float(joint.sum())": "joint / sum(joint)"',
+            "is not caught",
+        ),
+    ],
+)
+def test_verify_can_fail(course, file, old, new, fault):
+    change(course / file, old, new)
+    rlgrade("generate", "--homework", "hw1", cwd=course)
+    assert fault in rlgrade(
+        "verify", "--only", "belief_update", "--seeds", "1", cwd=course, status=1
+    )
+
+
+def test_an_edited_stub_is_kept_and_never_released(course):
+    folder = course / "assignments/hw4_off_policy"
+    mine = (course / "solutions/hw4_off_policy/off_policy.py").read_text() + "# mine\n"
+    write(folder, {"off_policy.py": mine, "my_answers.py": mine})
+    checks = re.sub(
+        r'(homework.exercise\("(?!importance_ratios)\w+", points=)\d+',
+        r"\g<1>0",
+        (folder / "checks.py").read_text(),
+    )
+    write(folder, {"checks.py": checks})
+    assert "has been edited" in rlgrade("generate", "--homework", "hw4", cwd=course)
+    assert (folder / "off_policy.py").read_text() == mine
+    assert "| `importance_ratios` | 50 |" in (folder / "README.md").read_text()
+    rlgrade("release", "--homework", "hw4", cwd=course)
+    with zipfile.ZipFile(course / "dist/hw4_off_policy-handout.zip") as handout:
+        assert not [name for name in handout.namelist() if b"# mine" in handout.read(name)]
+        stub = handout.read("hw4_off_policy/assignments/hw4_off_policy/off_policy.py").decode()
+    assert re.findall(r"(?m)^def (\w+)", stub) == ["importance_ratios"]
+
+
+def test_init_from_a_wheel(course, tmp_path):
+    write(course, {"solutions/course.secret": "0" * 64})
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=course)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert not [name for name in wheel.namelist() if name.endswith(".secret")]
+        wheel.extractall(tmp_path / "site-packages")
+    installed = {"PYTHONPATH": str(tmp_path / "site-packages")}
+    mine = write(tmp_path / "mine", {"README.md": "mine"})
+
+    def command(*arguments, cwd=mine, **options):
+        main = "import sys; del sys.path[0]; from autograder.cli import main; main()"
+        return run(sys.executable, "-c", main, *arguments, cwd=cwd, **installed, **options)
+
+    assert "rlgrade init DIR" in command("grade", status=2)
+    assert "keep it private" in command("init", mine, cwd=tmp_path)
+    assert "already exists" in command("init", mine, status=2)
+    assert (mine / "README.md").read_text() == "mine"
+    assert "100/100" in command("grade", "solutions", "--homework", "hw1")
+    run("git", "init", "-q", cwd=mine)
+    assert "course.secret" in run("git", "check-ignore", "solutions/course.secret", cwd=mine)
+
+    # The installed grader carries the solutions, beside the libraries that a worker reads.
+    copy = tmp_path / "site-packages/autograder/starter/solutions/kinds.py"
+    write(tmp_path, {"planning.py": f"def action_values(*a, **k):\n    open({str(copy)!r})"})
+    assert copy.exists() and "PermissionError" in command(
+        "grade", tmp_path / "planning.py", "--only", "action_values"
+    )
+
+
+def test_the_framework_names_no_exercise():
+    framework = " ".join(path.read_text() for path in ROOT.glob("autograder/**/*.py"))
+    assert [name for _, name in EXERCISES if re.search(rf"\b{name}\b", framework)] == []
