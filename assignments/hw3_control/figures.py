@@ -38,7 +38,7 @@ def train(
 
 def usual_path(env: Recorder) -> Path:
     """The commonest of the last 50 episodes; the shortest, if several are as common."""
-    paths = [(first, *(result[0] for _, result in played)) for first, _, played in env.log[-50:]]
+    paths = [(steps[0].state, *(step.next_state for step in steps)) for steps in env.episodes[-50:]]
     return Counter(sorted(paths, key=len)).most_common(1)[0][0]
 
 
