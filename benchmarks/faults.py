@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import shutil
+from collections import Counter
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +17,7 @@ from autograder.results import ExerciseResult
 from autograder.sandbox.worker import Sandbox
 from autograder.staff.pool import each, oracle_of
 from autograder.submission.find import Upload
+from benchmarks.same_bug import SAME_BUG
 
 
 def graded(root: Path, fault: Any) -> ExerciseResult:
@@ -30,18 +33,32 @@ def graded(root: Path, fault: Any) -> ExerciseResult:
         ).exercises[0]
 
 
+def _names_it(fault: Any, name: str) -> bool:
+    return bool(
+        re.fullmatch(SAME_BUG.get(fault.kind, re.escape(fault.kind.removeprefix("other: "))), name)
+    )
+
+
 def main() -> None:
-    course = Course.find()
-    faults = import_module("tests.submissions.faults").FAULTS
-    results = each(graded, [(course.root, fault) for fault in faults], "faults")
-    for fault, result in zip(faults, results, strict=True):
+    root = Course.find().root
+    for collection in ("faults", "more_faults"):
+        faults = import_module(f"tests.submissions.{collection}").FAULTS
+        results = each(graded, [(root, fault) for fault in faults], collection)
+        tally = Counter[str]()
+        for fault, result in zip(faults, results, strict=True):
+            listed = not fault.kind.startswith("other: ")
+            right = _names_it(fault, result.mistake)
+            marks = {
+                "not caught": result.passed,
+                "not named": listed and not result.passed and not result.mistake,
+                "wrongly named": bool(result.mistake) and not right,
+            }
+            tally.update(caught=not result.passed, listed=listed, named=listed and right)
+            tally.update(hints=bool(result.mistake), wrong=marks["wrongly named"])
+            for mark in (mark for mark, applies in marks.items() if applies):
+                print(f"{mark}: {fault.style} {fault.exercise}, {fault.kind} [{result.mistake}]")
         print(
-            fault.style,
-            fault.exercise,
-            "|",
-            fault.kind,
-            "|",
-            "MISSED" if result.passed else result.mistake or "?",
-            f"{result.score / result.worth:.1f}",
-            result.grader_fault[-300:],
+            f"{collection}: {tally['caught']} of {len(faults)} lose points; {tally['named']} of "
+            f"{tally['listed']} of a catalogued kind are named; {tally['wrong']} of "
+            f"{tally['hints']} hints are wrong"
         )

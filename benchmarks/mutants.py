@@ -41,7 +41,10 @@ def _survivors(root: Path, homework: str, name: str) -> tuple[int, list[str]]:
 
 def _change(old: str, new: str) -> str:
     lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=0))[2:]
-    return "  ".join(f"{line[0]} {line[1:].strip()}" for line in lines if line[0] != "@")
+    changed = [(line[0], line[1:].strip()) for line in lines if line[0] != "@"]
+    if len({text for _, text in changed}) == 1 and len(changed) == 2:
+        return f"moved only: {changed[0][1]}"
+    return "  ".join(f"{sign} {text}" for sign, text in changed)
 
 
 def main() -> None:

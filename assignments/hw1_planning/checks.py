@@ -121,7 +121,8 @@ planning_checks(generalized, "Makes n_rounds rounds of n_sweeps synchronous swee
 def corridor(rng: Generator, length: int) -> tuple[Table, Table]:
     """In each state, leave with a little or walk on. Only the far end pays well."""
     P, R = np.zeros((length, 2, length)), np.zeros((length, 2))
-    leave = rng.integers(2, size=length) if rng.random() < 0.5 else np.zeros(length, int)
+    # In a long one, a policy of all zeros must improve once for each state.
+    leave = rng.integers(2, size=length) * (length < 20)
     states = np.arange(length)
     P[states[:-1], 1 - leave[:-1], states[1:]] = 1
     R[states, leave] = positive(rng, length) / 10

@@ -169,9 +169,10 @@ def starts(learn: Proxy, rng: Generator) -> Iterator[Count]:
     yield count(
         "The same pair began two episodes running", np.diff(3 * states + actions) == 0, 1 / 9
     )
-    again, again_actions, _ = still_run(learn, starter, rng, [1] * 600, 5, 0)
-    yield count("Of 3 states, with 5 actions, it started in the last", again == 2, 1 / 3)
-    yield count("Of 5 actions, it began with the last", again_actions == 4, 1 / 5)
+    for n in (2, 5):
+        again, again_actions, _ = still_run(learn, starter, rng, [1] * 300, n, 0)
+        yield count(f"Of 3 states, with {n} actions, it started in the last", again == 2, 1 / 3)
+        yield count(f"Of {n} actions, it began with the last", again_actions == n - 1, 1 / n)
     twin, twin_actions, _ = still_run(learn, starter, rng, [1] * 60, 3, 0)
     for first, second, name in (
         (states, twin, "start states"),
@@ -228,7 +229,7 @@ def same_afterstate(learn: Proxy, rng: Generator) -> Iterator[Count]:
     """Explores evenly over the actions, even where several lead to one afterstate."""
     script = [([0] * 601, [0.0] * 600, "terminated")]
     env = Recorder(Scripted(1, 4, script, moves=[{0: 0, 1: 1, 2: 0, 3: 0}]))
-    learn(env, np.array([1.0, 2.0]), n_episodes=1, gamma=0.0, alpha=0.1, epsilon=1.0, rng=rng)
+    learn(env, np.array([1.0, 2.0]), n_episodes=1, gamma=0.0, alpha=1e-5, epsilon=1.0, rng=rng)
     actions = np.array([step.action for step in env.episodes[0]])
     for action in range(4):
         yield count(

@@ -98,6 +98,13 @@ def case_for(
     return call(data, target, behavior, gamma=gamma)
 
 
+def one_way(rng: Generator, n_states: int, length: int) -> Episode:
+    """Through the states in order, then staying in the last: the first's weight is extreme."""
+    states = [min(time, n_states - 1) for time in range(length + 1)]
+    rewards = positive(rng, length).tolist()
+    return [Step(states[t], 0, rewards[t], states[t + 1], t == length - 1) for t in range(length)]
+
+
 def learner_checks(exercise: Exercise, claim: str) -> None:
     looks_ahead = exercise is expected_sarsa
     rounds = 20 if exercise is control else 6  # it skips most steps, so it needs more of them
@@ -185,8 +192,7 @@ def learner_checks(exercise: Exercise, claim: str) -> None:
         )
         # Only action 0 is logged, and it stays the best, so that no episode is left early.
         for target, behavior, steps in ((1e-4, 0.9, 6), (0.9, 0.02, 6), (0.98, 0.99, 250)):
-            data = episodes(rng, 5, 1, count=1, length=(steps, steps))
-            data.append([step._replace(reward=step.reward + 1) for step in data[0]])
+            data = [one_way(rng, 5, length) for length in (steps, steps + 1)]
             q = positive(rng, (5, 2)) * [1, -1]
             yield case_for(exercise, rng, data, q, 0.99, lopsided(5, target), lopsided(5, behavior))
 

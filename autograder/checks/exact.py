@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from autograder.calls import ARITHMETIC, TIMEOUT, Reply
-from autograder.checks.cases import Case, agree
+from autograder.checks.cases import Case, agree, wrong_entries
 from autograder.homework import Check, Exercise
 from autograder.oracle.base import REFERENCE, Oracle, TooManyPaths
 from shared import Table
@@ -56,14 +56,13 @@ def _same(
     ours, theirs = list(reply.parts), list(path.parts)
     answer = case.answers[0] if case.answers else []
     for index, right in enumerate(answer):
-        if right.dtype != bool:
-            continue
-        # Any of several actions may be right; and once the values are wrong, ties are anybody's.
-        values = [(path.parts[i], one) for i, one in enumerate(answer) if i != index]
-        if not all(agree([got], [one], exercise.tolerance, case.slack) for got, one in values):
-            theirs[index] = ours[index]
-        elif agree([theirs[index]], [right], 0, 0):
-            theirs[index] = right
+        if right.dtype == bool:
+            # Programs break ties differently, so actions are compared only by being right or
+            # not; and not at all once the values that they follow from are wrong.
+            values = [(path.parts[i], one) for i, one in enumerate(answer) if i != index]
+            fair = all(agree([got], [one], exercise.tolerance, case.slack) for got, one in values)
+            for parts in (ours, theirs):
+                parts[index] = np.where(wrong_entries(parts[index], right, 0) & fair, np.nan, 0)
     # Two programs that are each within the slack of an answer may be twice that apart.
     return agree(seen(check, ours), seen(check, theirs), exercise.tolerance, 2 * case.slack)
 

@@ -30,18 +30,15 @@ def diagnose(exam: Exam) -> Hint | None:
     # The cheapest evidence goes first.
     suspects = [program for program in hints if _fits(exam, program, exam.trials[:QUICK_LOOK])]
     suspects = [program for program in suspects if _explains(exam, program, wrong)]
-    if not wrong:
-        suspects = [program for program in suspects if _counts_fit(exam, program, closely=True)]
+    suspects = [program for program in suspects if _counts_fit(exam, program)]
     suspects = [program for program in suspects if _fits(exam, program, exam.trials[QUICK_LOOK:])]
 
     def undecided() -> bool:
         return len({hints[program] for program in suspects}) > 1
 
-    # A wrong update can upset the counts in ways that vary from run to run. So where the replies
-    # alone point to one mistake, the counts need only agree on passing or failing.
-    if closely := undecided():
+    if undecided():
         _count(exam)
-    suspects = [program for program in suspects if _counts_fit(exam, program, closely)]
+        suspects = [program for program in suspects if _counts_fit(exam, program)]
     if undecided():
         luck = {program: _luck(exam, program) for program in suspects}
         suspects = [one for one in suspects if luck[one] < min(luck.values()) + DECISIVE]
@@ -67,12 +64,10 @@ def _fits(exam: Exam, program: str, trials: list[Trial]) -> bool:
     return all(could_reply(exam.exercise, exam.oracle, program, one) is not False for one in trials)
 
 
-def _counts_fit(exam: Exam, program: str, closely: bool) -> bool:
+def _counts_fit(exam: Exam, program: str) -> bool:
     for check, ours in exam.counted.items():
         theirs = exam.oracle.counts(exam.exercise, program, check)
-        if theirs is None:
-            return False
-        if not alike(ours, theirs) and (closely or bool(worst(ours)) != bool(worst(theirs))):
+        if theirs is None or not alike(ours, theirs):
             return False
     return True
 

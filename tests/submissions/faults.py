@@ -1303,22 +1303,6 @@ FAULTS = [
     Fault(
         "plain",
         "mc_control",
-        "truncation ignored",
-        "control.py",
-        "next_state, reward, terminated, truncated, _ = env.step(action)\n"
-        "            history.append((state, action, reward))\n"
-        "            done = terminated or truncated\n"
-        "            state = next_state\n"
-        "        G = 0.0",
-        "next_state, reward, terminated, truncated, _ = env.step(action)\n"
-        "            history.append((state, action, reward))\n"
-        "            done = terminated\n"
-        "            state = next_state\n"
-        "        G = 0.0",
-    ),
-    Fault(
-        "plain",
-        "mc_control",
         "keeps the last visit",
         "control.py",
         "for s, a, r in reversed(history):\n"
@@ -1331,14 +1315,6 @@ FAULTS = [
         "                continue\n"
         "            seen.add((s, a))\n"
         "            totals[s, a] += G",
-    ),
-    Fault(
-        "plain",
-        "mc_control",
-        "other: truncated episodes are thrown away",
-        "control.py",
-        "state = next_state\n        G = 0.0",
-        "state = next_state\n        if not terminated:\n            continue\n        G = 0.0",
     ),
     Fault(
         "pythonic",

@@ -1,0 +1,58 @@
+"""Does a correct submission ever lose a point? Each sample is graded on 200 seeds."""
+
+from __future__ import annotations
+
+import warnings
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.execute import InProcess
+from autograder.grading import submission_in
+from autograder.sandbox.loader import Loader
+from autograder.sandbox.output import HeadAndTail
+from autograder.staff.audit import examine
+from autograder.staff.pool import each, oracle_of
+from autograder.submission.find import Upload
+
+SEEDS, AT_A_TIME = 200, 25
+
+
+def _losses(root: Path, sample: Path, name: str, first: int) -> list[str]:
+    oracle = oracle_of(root, name)
+    homework, output = oracle.homework, HeadAndTail()
+    loader = Loader(submission_in(Upload(sample), homework)[0].plan(), sample)
+    with redirect_stdout(output), redirect_stderr(output), warnings.catch_warnings():
+        runner = InProcess(loader.load())
+        results = [
+            (seed, examine(oracle, homework, exercise, runner, f"{sample.name} {seed}"))
+            for seed in range(first, first + AT_A_TIME)
+            for exercise in homework.exercises.values()
+        ]
+    loader.unload()
+    return [
+        f"{sample.name} {result.name}, seed {seed}: "
+        f"{[check.detail for check in result.checks if check.detail]}"
+        for seed, result in results
+        if not result.passed
+    ]
+
+
+def main() -> None:
+    course = Course.find()
+    for sample in sorted(
+        path.parent for path in course.root.glob("tests/submissions/*/control.py")
+    ):
+        tasks = [
+            (course.root, sample, name, first)
+            for name in course.names()
+            for first in range(0, SEEDS, AT_A_TIME)
+        ]
+        losses = [loss for found in each(_losses, tasks, sample.name) for loss in found]
+        exercises = sum(len(homework.exercises) for homework in course.homeworks())
+        print(
+            *losses,
+            f"{sample.name}: {len(losses)} of {exercises * SEEDS} gradings lost points",
+            sep="\n",
+            flush=True,
+        )
