@@ -14,7 +14,7 @@ from autograder.course import Problem
 
 
 def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
+    return text.replace(",", " ").split()
 
 
 def _positive(text: str) -> int:

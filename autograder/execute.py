@@ -115,7 +115,11 @@ def fault_of(error: BaseException) -> Fault:
     if isinstance(error, Misuse):
         return Fault(error.rule, str(error), frames)
     if isinstance(error, NotImplementedError):
-        return Fault(NOT_STARTED, "It reached `raise NotImplementedError`.", frames)
+        return Fault(
+            NOT_STARTED,
+            "It reached `raise NotImplementedError`. Replace that line with your code.",
+            frames,
+        )
     if isinstance(error, MemoryError):
         return Fault(CRASH, "It ran out of memory. Does something grow without end?", frames)
     if isinstance(error, SystemExit):
@@ -170,14 +174,14 @@ def read_answers(names: Mapping[str, Any]) -> dict[str, str]:
 class InProcess:
     """A runner without limits or walls: for trusted code, debuggers and notebooks."""
 
-    def __init__(self, names: Mapping[str, Any], catch: bool = True) -> None:
-        self.names, self.catch = names, catch
+    def __init__(self, names: Mapping[str, Any]) -> None:
+        self.names = names
 
     def begin(self, seconds: float) -> None:
         pass
 
     def run(self, name: str, n_parts: int, call: Call, seconds: float) -> Reply:
-        return execute(look_up(self.names, name), n_parts, call, self.catch)
+        return execute(look_up(self.names, name), n_parts, call)
 
     def restart(self) -> bool:
         return False

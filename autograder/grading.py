@@ -8,18 +8,18 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from autograder.calls import NOT_STARTED, Runner
-from autograder.checks.exact import Trial
 from autograder.course import Course, Problem
 from autograder.exam import Exam, blank_checks
+from autograder.feedback.notes import notes_on
 from autograder.homework import Exercise, Homework
 from autograder.oracle.base import Oracle
 from autograder.questions import QUESTIONS, grade_questions
-from autograder.results import FAIL, ExerciseResult, HomeworkResult
+from autograder.results import ExerciseResult, HomeworkResult
 from autograder.sandbox.process import Process
 from autograder.sandbox.worker import Sandbox, Worker
 from autograder.submission.files import Refused
 from autograder.submission.find import Upload, find
-from autograder.submission.plan import Submission, filename
+from autograder.submission.plan import Submission
 
 
 def oracle_for(course: Course, homework: Homework) -> Oracle:
@@ -78,7 +78,7 @@ def grade(
             if questions:
                 result.exercises.append(grade_questions(homework, worker.answers(), oracle))
             _point_to_helpers(result, homework, submission, worker, oracle, seed)
-            result.notes += _notes(submission, worker, result)
+            result.notes += notes_on(submission, worker.problems, result)
     except Refused as refusal:
         result.problem = str(refusal)
         result.exercises = [
@@ -107,55 +107,26 @@ def grade_exercise(
     try:
         result.checks = exam.sit(skip)
         result.printed, result.timed_out = exam.runner.printed(), exam.timed_out
-        if _only_raises_not_implemented(exam):
+        if not definition and _only_raises_not_implemented(exam):
             result.started, result.checks = False, blank_checks(exam.homework, exam.exercise)
         elif not result.passed:
-            _give_feedback(exam, result, submission, explained)
+            from autograder.feedback.explain import give_feedback
+
+            give_feedback(exam, result, submission, explained)
     except (Problem, Refused):
         raise
     except Exception:
-        if not getattr(exam.runner, "catch", True):
-            raise
         result.grader_fault = traceback.format_exc()
         exam.runner.restart()
     return result
 
 
 def _only_raises_not_implemented(exam: Exam) -> bool:
+    """How a stub shows itself where its source is not at hand, as in a kernel."""
     fault = exam.trials[0].reply.fault if exam.trials else None
     if exam.answered or not fault or fault.kind != NOT_STARTED:
         return False
     return not fault.frames or fault.frames[-1][2] == exam.exercise.name
-
-
-def _give_feedback(
-    exam: Exam, result: ExerciseResult, submission: Submission | None, explained: bool
-) -> None:
-    from autograder.feedback.diagnose import diagnose
-    from autograder.feedback.explain import STATE_KEPT, explain, keeps_state
-
-    first = next((check for check in result.checks if check.status == FAIL), None)
-    if first is None:
-        return
-    failure = exam.failures.get(first.name) if explained else None
-    reseeds = submission.constant_seeding(result.name) if submission else ""
-    if hint := diagnose(exam):
-        result.mistake, result.hint = hint.name, hint.text
-        if hint.slip:
-            result.floor = exam.homework.slip_credit * result.worth
-    if failure and not hint and keeps_state(exam, failure):
-        assert isinstance(failure, Trial)
-        result.mistake, result.hint = "state kept between calls", STATE_KEPT
-        first.detail = explain(exam, failure, submission, shrunk=True)
-    elif failure:
-        first.detail = explain(exam, failure, submission)
-    elif reseeds and (not hint or "seed" in hint.name):
-        result.mistake = "reseeds with a constant"
-        result.hint = (
-            f"{reseeds} seeds a generator with a constant, so the same numbers come again and "
-            "again. Draw from `rng` as it is given."
-        )
-        result.floor = exam.homework.slip_credit * result.worth
 
 
 def _point_to_helpers(
@@ -182,24 +153,3 @@ def _point_to_helpers(
             }
             helpers = [e for name, e in homework.exercises.items() if name in used - {graded.name}]
             graded.blames = next((helper.name for helper in helpers if fails(helper)), "")
-
-
-def _notes(submission: Submission, worker: Worker, result: HomeworkResult) -> list[str]:
-    """What went wrong outside the exercises, where it may matter."""
-    told = "".join(check.detail for exercise in result.exercises for check in exercise.checks)
-    notes = [
-        f"This was left out, since Python cannot read it: {unit.place(broken.line)}\n"
-        f"{broken.message}"
-        for unit in submission.units.values()
-        for broken in unit.broken
-        if broken.message not in told
-    ]
-    failing = [one.name for one in result.exercises if one.started and not one.passed]
-    suspects = {statement for name in failing for statement in submission.behind(name)}
-    for code in submission.codes:
-        for statement in code.statements:
-            line = statement.node.lineno
-            problem = worker.problems.get((filename(statement.unit), line))
-            if problem and (statement.is_import or statement in suspects or "left out" in problem):
-                notes.append(f"{statement.unit.place(line)}: {problem}")
-    return notes[:10]

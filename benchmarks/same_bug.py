@@ -4,14 +4,18 @@ A key is a fault's `kind`, and its value a pattern of names. Any other name coun
 """
 
 SAME_BUG = {
-    "discount dropped": "discount dropped( in one place)?",
-    "discount not passed on": "discount (not passed on|dropped)",  # where the default is 1
+    "discount dropped": "discount (dropped|differs in one place)",
+    "discount not passed on": (
+        "discount (not passed on|dropped|differs in one place)"
+    ),  # where the default is 1
     "discount applied to the immediate reward": "immediate reward discounted",
     "state and next state mixed up": (
-        "state and next state mixed up|looks ahead from the wrong state|observes before moving"
+        "state and next state mixed up|looks ahead from the wrong state|observes before "
+        "moving|credits the wrong state"
     ),
     "old and new table are one array": (
-        "old and new table are one array|sweeps are in place|updates applied at once"
+        "old and new table are one array|sweeps are in place|updates applied at once|both tables "
+        "are one array"
     ),
     "never stops when actions tie": "flips between tied actions",
     "sums never divided": "sums never divided|belief not normalised",
@@ -41,7 +45,10 @@ SAME_BUG = {
     "runs Expected Sarsa instead": "is Expected Sarsa",
     "runs weighted importance sampling instead": "is weighted importance sampling",
     "runs ordinary importance sampling instead": "is ordinary importance sampling",
-    "sibling algorithm": "is .*|improves at every sweep|first visits only",
+    "sibling algorithm": (
+        "is .*|improves at every sweep|first visits only|one visit per episode|updates applied at "
+        "once|step_size ignored"
+    ),
     "other: rows of P rescaled to sum to 1": "rows of P made to sum to 1",
     "other: only the last state's change decides when to stop": "stops on the wrong change",
     "other: stops on the mean change": "stops on the wrong change",
@@ -67,4 +74,34 @@ SAME_BUG = {
     "other: every tied action gets the whole greedy share": "ties counted twice",
     "other: greediness is judged before the update": "greedy in the table before the update",
     "other: the divisor has a floor": "small weights distorted",
+    "leaves before the update": "leaves before the update|own action weighted",
+    "other: at most 1000 sweeps": "tol ignored",
+    "other: only the last state's change is tested": "stops on the wrong change",
+    "other: each evaluation restarts from 0": "each round evaluates from 0",
+    "other: 1e-12 is added to the divisor": "small constant in the divisor",
+    "other: rows of P are scaled to sum to 1": "rows of P made to sum to 1",
+    "other: the mean change is tested": "stops on the wrong change",
+    "other: stops on the change of the largest value": "stops on the wrong change",
+    "other: one sweep too many in each round": "wrong number of sweeps",
+    "other: the observation is weighed before the move": "observes before moving",
+    "other: the exponent counts from the start of the episode": (
+        "discounts from the start of the episode"
+    ),
+    "other: updates run backwards in time": "updates in reverse order",
+    "other: increments are kept from pass to pass": "increments not reset",
+    "other: the table is held still for one episode only": "updates episode by episode",
+    "other: the mean is over all episodes, visited or not": "divides by the number of episodes",
+    "other: the last state is never a start": "one start never drawn",
+    "other: sums and counts restart in each episode": "counts reset every episode",
+    "other: the second branch still selects with the first table": (
+        "takes the other table's maximum"
+    ),
+    "other: the cache of chances outlives the episode": "acts on the initial table",
+    "other: the target is greedy only at a truncation": "greedy action after a truncation",
+    "other: acts greedily though the target explores": "never explores",
+    "other: the whole episode's ratio weighs every visit": "product runs from the start",
+    "other: the weight is not accumulated": "ratios not multiplied",
+    "other: the product runs forwards": "product runs from the start",
+    "other: pairs with no weight become 0": "initial table ignored",
+    "other: continues where it should leave": "never leaves the episode",
 }

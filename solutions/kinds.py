@@ -158,10 +158,18 @@ OWN_STATE_AHEAD = Mistake(
     },
     {"other[next_state, argmax(q[next_state], rng)]": "other[state, argmax(q[state], rng)]"},
     {"env.afterstates(next_state)": "env.afterstates(state)"},
+    {"* row.max()": "* row[argmax(q[step.state])]"},
     {"next_action = epsilon_greedy(q[next_state]": "next_action = epsilon_greedy(q[state]"},
     {"epsilon_greedy_chances(q[next_state],": "epsilon_greedy_chances(q[state],"},
     {"other[next_state, argmax(q[next_state], rng)]": "other[next_state, argmax(q[state], rng)]"},
     {"next_state, argmax(q[next_state], rng)\n": "next_state, argmax(q[state], rng)\n"},
+)
+CREDITS_NEXT_STATE = Mistake(
+    "credits the wrong state",
+    "Each return is credited to the state that was reached. It belongs to the one that was left.",
+    {"[(step.state, g)": "[(step.next_state, g)"},
+    {"episode.append((state,": "episode.append((next_state,"},
+    {"visits.append((step.state,": "visits.append((step.next_state,"},
 )
 ENDS = [PAST_TERMINATION, CUT_SHORT_AS_END, LAST_STEP_SKIPPED]
 
@@ -195,6 +203,7 @@ COUNTS_FROM_ONE = Mistake(
     "Each average is divided by one more than the number of things in it. If that is to avoid "
     "dividing by 0, treat the unvisited case by itself.",
     {"np.maximum(counts, 1)": "(counts + 1)"},
+    {"np.where(weights > 0, weights, 1)": "(weights + 1)"},
     {
         "counts[state, action] += 1": (
             "q[state, action] *= counts[state, action] > 0\n"

@@ -6,8 +6,11 @@ from math import comb
 import numpy as np
 import pytest
 
+from autograder.calls import Reply, call
 from autograder.checks import convergence
+from autograder.checks.cases import Case
 from autograder.checks.counts import RISK, Count, count, repeats, worst
+from autograder.checks.exact import Trial, is_right
 from autograder.course import KEY
 from autograder.execute import InProcess
 from autograder.grading import submission_in
@@ -76,6 +79,7 @@ def test_every_mistake_is_caught_and_named(key, name):
     assert len(set(oracle(key).hints(HOMEWORKS[key].exercises[name]).values())) >= 4
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")  # a sample warns on purpose
 @pytest.mark.parametrize("key, name", EXERCISES)
 def test_the_answer_key_is_as_fair_and_as_strict(key, name, tmp_path):
     contents, found = release.frozen(ROOT, key, name)
@@ -146,3 +150,12 @@ def test_counts_see_a_wrong_rate_and_a_repeated_stretch():
     assert not worst([count("", draws < 0.55, 0.55), repeats("", draws < 0.5, 0.5)])
     assert worst([count("", draws < 0.7, 0.55)])
     assert worst([repeats("", np.tile(draws[:300] < 0.5, 2), 0.5)])
+
+
+def test_endless_ties_never_fail_correct_code():
+    exercise = HOMEWORKS["hw1"].exercises["generalized_policy_iteration"]
+    P, R = np.ones((1, 2, 1)), np.array([[1.0, 1.000019]])
+    case = Case(call(P, R, gamma=0.99, n_rounds=120, n_sweeps=1))
+    for reward in R[0]:
+        reply = Reply([np.array([reward * (1 - 0.99**120) / (1 - 0.99)])])
+        assert is_right(exercise, oracle("hw1"), Trial(exercise.core, case, reply))

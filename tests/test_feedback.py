@@ -116,11 +116,11 @@ def test_reseeding_is_named_with_its_line(name, tmp_path):
 def test_seeding_from_the_given_rng_and_unwrapping_the_env_are_fine(tmp_path):
     code = (
         "rng = np.random.default_rng(rng.integers(2**62)); env = env.unwrapped; "
-        "env.reset(seed=0); env.render()"
+        "env.reset(seed=0); env.render(); env = __import__('copy').deepcopy(env); "
+        "env.np_random.random(7)"
     )
-    assert result_for(
-        tmp_path, "hw3", "mc_control", starting_with(solution("hw3"), "mc_control", code)
-    ).passed
+    for name in ("mc_control", "afterstate_learning"):
+        assert result_for(tmp_path, "hw3", name, starting_with(solution("hw3"), name, code)).passed
 
 
 @pytest.mark.parametrize("broken", ["raise NotImplementedError", "gamma = 1.0"])
@@ -194,3 +194,34 @@ def test_the_same_code_gets_the_same_cases_and_other_code_others(tmp_path):
 def test_answers(given, score, tmp_path):
     source = edited(stub(), '"unbiased": None', f'"unbiased": {given}')
     assert result_for(tmp_path, "hw2", "ANSWERS", source).score == score
+
+
+def test_code_under_a_leftover_raise_is_told_to_replace_it(tmp_path):
+    result = result_for(
+        tmp_path, "hw2", "td0", starting_with(solution(), "td0", "raise NotImplementedError")
+    )
+    assert result.started and "Replace that line" in told(result)
+
+
+def test_an_unquoted_answer_is_pointed_out(tmp_path):
+    source = edited(solution(), '"unbiased": "b"', '"unbiased": b')
+    result = graded(write(tmp_path, {"prediction.py": source}), only=["ANSWERS"])
+    assert "NameError" in result.notes[0] and "prediction.py:" in result.notes[0]
+
+
+def test_only_the_prints_of_the_call_shown_are_shown(tmp_path):
+    source = starting_with(solution(), "discounted_returns", "print(rewards); gamma /= 2")
+    result = result_for(tmp_path, "hw2", "discounted_returns", source)
+    assert result.printed.count("\n") == 1 and result.printed.strip() in told(result)
+
+
+def test_harmless_reseeding_is_noted_and_costs_nothing(tmp_path):
+    source = starting_with(solution("hw3"), "epsilon_greedy", "np.random.seed(0)")
+    result = graded(write(tmp_path, {"control.py": source}), "hw3", ["epsilon_greedy"])
+    assert result.score == result.worth and "with a constant" in result.notes[0]
+
+
+def test_a_slip_earns_no_credit_unless_the_rest_is_seen_to_work(tmp_path):
+    source = starting_with(solution("hw3"), "mc_control", "n_episodes += 1")
+    result = result_for(tmp_path, "hw3", "mc_control", source)
+    assert (result.mistake, result.score) == ("wrong number of episodes", 0)

@@ -88,7 +88,7 @@ def test_a_broken_exercise_costs_only_its_curve(body, cause, tmp_path, capsys, m
     source += f"\ndef incremental_mc(episodes, v, **rest):\n    {body}\n"
     assert draw(tmp_path, "prediction", source, "--only", "driving_home") == ["driving_home"]
     (omission,) = [line for line in capsys.readouterr().out.splitlines() if "No curve" in line]
-    assert "for Monte Carlo:" in omission and cause in omission
+    assert "for 'Monte Carlo':" in omission and cause in omission
 
 
 def test_an_unknown_figure_lists_the_known():

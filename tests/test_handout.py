@@ -112,9 +112,7 @@ def test_exit_statuses(handout, tmp_path):
     run(command, "grade", "--json", tmp_path / "out.json", cwd=tmp_path)
     assert read_json(tmp_path / "out.json")["score"] == 0
     run(command, "grade", "--fail-under", "50", cwd=handout, status=1)
-    assert "Choose from: discounted_returns" in run(
-        command, "grade", "--only", "td", cwd=handout, status=2
-    )
+    assert "Choose from: td0" in run(command, "grade", "--only", "td", cwd=handout, status=2)
     assert "does not exist" in run(command, "grade", "nowhere", cwd=handout, status=2)
     assert "for staff" in run(command, "release", cwd=handout, status=2)
 

@@ -90,7 +90,7 @@ def test_an_unfilled_notebook_runs_to_its_end(tmp_path):
     homework = oracle_of("hw3").homework
     printed, pictures = execute(notebook_of("hw3"), homework.folder, tmp_path)
     assert printed.count("\n  not started") == len(homework.exercises)
-    assert "No curve for Sarsa: sarsa is not started." in printed
+    assert "No curve for 'Sarsa': sarsa is not started." in printed
     assert pictures == 0
 
 

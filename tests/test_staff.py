@@ -155,3 +155,10 @@ def test_init_from_a_wheel(course, tmp_path):
 def test_the_framework_names_no_exercise():
     framework = " ".join(path.read_text() for path in ROOT.glob("autograder/**/*.py"))
     assert [name for _, name in EXERCISES if re.search(rf"\b{name}\b", framework)] == []
+
+
+def test_a_file_beside_the_solutions_cannot_have_them_as_helpers(course):
+    write(course, {"planning.py": "from solutions.hw1_planning.planning import *"})
+    assert "Total hw1_planning 0/100" in " ".join(
+        rlgrade("grade", "planning.py", cwd=course).split()
+    )

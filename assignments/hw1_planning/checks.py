@@ -17,6 +17,7 @@ from assignments.cases import (
     mixed,
     negative,
     positive,
+    tiny,
 )
 from autograder.authoring import Call, Case, Exercise, Homework, call, expect
 from shared import Table
@@ -102,7 +103,8 @@ def planning_checks(exercise: Exercise, claim: str) -> None:
         for size in ((1, 3), (3, 1), (12, 4)):
             yield case_for(exercise, rng, solution, *model(rng, mixed, size=size), gamma=0.6)
         yield case_for(exercise, rng, solution, *model(rng), gamma=0.0)
-        for numbers in SCALES:
+        # Policy iteration compares values with a margin of its own, which rounding must not reach.
+        for numbers in (tiny, negative) if exercise is policy_iteration else SCALES:
             yield case_for(exercise, rng, solution, *model(rng, numbers), gamma=0.8)
         if exercise in (action_values, generalized, policy_evaluation_exact):
             yield case_for(exercise, rng, solution, *model(rng, ends=False), gamma=0.9995)
@@ -162,12 +164,14 @@ def choice_checks(exercise: Exercise) -> None:
             P, R = model(rng, size=(n_states, 2))
             yield case_for(exercise, rng, solution, P[:, copies], R[:, copies], gamma=0.5)
 
-    @exercise.random(1, rounds=2)
+    @exercise.random(1, rounds=1)
     def far_sighted(rng: Generator, solution: Any) -> Iterator[Call | Case]:
         """Gives up a reward now for a larger one far ahead."""
-        for length in (3, 24):
+        for length in (3, 4, 24):
             yield case_for(exercise, rng, solution, *corridor(rng, length), gamma=0.95)
         yield case_for(exercise, rng, solution, *corridor(rng, 8), gamma=0.3)
+        P, R = corridor(rng, 20)
+        yield case_for(exercise, rng, solution, P[:, ::-1], R[:, ::-1], gamma=0.95)
         P, R = model(rng, ends=False, size=(2, 2))
         if exercise is policy_iteration:
             yield case_for(exercise, rng, solution, P, R / 500, gamma=0.99)

@@ -7,6 +7,8 @@ whose value must not be used. An episode cut short by a time limit ends with `te
 Each call gets its own copies of its arguments and may change them; only what it returns is
 graded. Lists and float32 are fine. Results are compared to within 1e-5 * (1 + |x|) unless a
 docstring says otherwise.
+
+Rewards and values may have either sign, and be tiny or as large as 1e12. Inputs may be long.
 """
 
 import numpy as np  # noqa: F401

@@ -28,7 +28,9 @@ def is_right(exercise: Exercise, oracle: Oracle, trial: Trial) -> bool:
         return False
     if case.answers:
         return any(agree(reply.parts, one, exercise.tolerance, case.slack) for one in case.answers)
-    return bool(could_reply(exercise, oracle, REFERENCE, trial))
+    verdict = could_reply(exercise, oracle, REFERENCE, trial)
+    # Without an environment only ties make so many paths, and then the case proves nothing.
+    return case.call.env is None if verdict is None else verdict
 
 
 def could_reply(exercise: Exercise, oracle: Oracle, program: str, trial: Trial) -> bool | None:

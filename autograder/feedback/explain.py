@@ -5,12 +5,15 @@ from __future__ import annotations
 import linecache
 import re
 
-from autograder.calls import ACCIDENTS, ERROR, NOT_STARTED, Fault
+from autograder.calls import ACCIDENTS, ERROR, Fault
 from autograder.checks.exact import Trial, is_right
 from autograder.exam import Exam, size
+from autograder.feedback.diagnose import diagnose
 from autograder.feedback.difference import difference
+from autograder.feedback.notes import RESEEDS
 from autograder.feedback.pasteable import pasteable
 from autograder.feedback.shrink import shrink
+from autograder.results import FAIL, ExerciseResult
 from autograder.submission.plan import Submission
 
 MAX_CALL = 3000  # characters
@@ -35,18 +38,46 @@ SLIPS = [
     ),
     (r"RecursionError", r"", "It calls itself too deeply. Long inputs need a loop."),
 ]
+RESEEDING = "reseeds with a constant"
 STATE_KEPT = (
     "The same call is right when it is the first one made, so something is kept from earlier "
     "calls. Look for a global variable, a cache, or a list or dict as a default argument."
 )
 
 
-def explain(
-    exam: Exam, failure: Trial | Fault, submission: Submission | None, shrunk: bool = False
-) -> str:
+def give_feedback(
+    exam: Exam, result: ExerciseResult, submission: Submission | None, explained: bool
+) -> None:
+    """Name the mistake if that can be done, and open up the first failure."""
+    first = next((check for check in result.checks if check.status == FAIL), None)
+    if first is None:
+        return
+    if hint := diagnose(exam):
+        result.mistake, result.hint = hint.name, hint.text
+        # Only results show that the rest of the algorithm is there.
+        if hint.slip and exam.answered:
+            result.floor = exam.homework.slip_credit * result.worth
+    failure = exam.failures.get(first.name)
+    if failure is None:
+        reseeds = submission.constant_seeding(result.name) if submission else ""
+        if reseeds and (not hint or hint.name == RESEEDING):
+            result.mistake, result.hint = RESEEDING, RESEEDS.format(reseeds)
+    elif explained:
+        if isinstance(failure, Trial) and not _is_accident(failure):
+            if not hint and keeps_state(exam, failure):
+                result.mistake, result.hint = "state kept between calls", STATE_KEPT
+            else:
+                failure = shrink(exam, failure)
+            if result.printed and not exam.accidents:  # show what this one call prints
+                exam.runner.printed()
+                exam.ask(failure.case.call)
+                result.printed = exam.runner.printed()
+        first.detail = explain(exam, failure, submission)
+
+
+def explain(exam: Exam, failure: Trial | Fault, submission: Submission | None) -> str:
     if isinstance(failure, Fault):
         return describe(failure, submission)
-    failure = failure if shrunk else shrink(exam, failure)
     fault = failure.reply.fault
     if fault and not _own_frames(fault, submission) and fault.kind == ERROR:
         return describe(fault, submission)  # the call never began, so its arguments are no clue
@@ -56,12 +87,12 @@ def explain(
     return f"{call}\n\n{describe(fault, submission) if fault else difference(exam, failure)}"
 
 
-def keeps_state(exam: Exam, failure: Trial | Fault) -> bool:
+def _is_accident(trial: Trial) -> bool:
+    return bool(trial.reply.fault and trial.reply.fault.kind in ACCIDENTS)
+
+
+def keeps_state(exam: Exam, failure: Trial) -> bool:
     """Does a fresh worker, acting just the same, get the failed call right?"""
-    if isinstance(failure, Fault) or (
-        failure.reply.fault and failure.reply.fault.kind in ACCIDENTS
-    ):
-        return False
     # Nothing can have been kept from earlier calls if the very first one went wrong.
     if not is_right(exam.exercise, exam.oracle, exam.trials[0]) or not exam.runner.restart():
         return False
@@ -89,8 +120,6 @@ def describe(fault: Fault, submission: Submission | None) -> str:
     frames = _own_frames(fault, submission)
     lines = [f"{place}, in {function}\n    {text}" for place, function, text in frames]
     lines.append(fault.message)
-    if fault.kind == NOT_STARTED and frames:
-        lines.append(f"Write {frames[-1][1]} first.")
     last = frames[-1][2] if frames else ""
     lines += [
         advice

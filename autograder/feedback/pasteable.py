@@ -7,7 +7,7 @@ import numpy as np
 from autograder.calls import Call, Rng, is_env
 from shared import Step
 
-WIDTH = 84
+WIDTH = 72
 
 
 def pasteable(name: str, call: Call) -> str:
@@ -16,7 +16,7 @@ def pasteable(name: str, call: Call) -> str:
     line = f"{name}({', '.join(arguments + keywords)})"
     if len(line) <= WIDTH and "\n" not in line:
         return line
-    lines = arguments + ([", ".join(keywords)] if keywords else [])
+    lines = arguments + ([_sequence("", keywords, "", room=WIDTH - 8)] if keywords else [])
     return f"{name}(\n" + "".join(f"    {_indent(text, 4)},\n" for text in lines) + ")"
 
 
@@ -24,11 +24,11 @@ def _indent(text: str, by: int) -> str:
     return text.replace("\n", "\n" + " " * by)
 
 
-def _sequence(opening: str, items: list[str], closing: str) -> str:
+def _sequence(opening: str, items: list[str], closing: str, room: int = WIDTH - 16) -> str:
     """As many items to a line as fit."""
     lines = [""]
     for item in items:
-        if lines[-1] and (len(lines[-1]) + len(item) > WIDTH - 16 or "\n" in lines[-1] + item):
+        if lines[-1] and (len(lines[-1]) + len(item) > room or "\n" in lines[-1] + item):
             lines.append("")
         lines[-1] += f"{item}, "
     body = "\n".join(line.rstrip() for line in lines).removesuffix(",")
@@ -42,6 +42,8 @@ def _literal(value: Any) -> str:
         return f"Step{tuple(value)}"
     if isinstance(value, np.ndarray):
         return _sequence("np.array(", [_literal(value.tolist())], ")")
+    if type(value) is tuple and len(value) > 1:
+        return _sequence("(", [_literal(item) for item in value], ")")
     if type(value) in (list, tuple):
         return _sequence("[", [_literal(item) for item in value], "]")
     if is_env(value):

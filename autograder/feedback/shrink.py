@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.calls import ACCIDENTS, Call, Reply
+from autograder.calls import Call, Reply
 from autograder.checks.cases import Case, reseeded
 from autograder.checks.exact import Trial, could_reply, is_right
 from autograder.exam import MAX_ACCIDENTS, Exam
@@ -18,7 +18,7 @@ MAX_CALLS = 120
 def shrink(exam: Exam, trial: Trial) -> Trial:
     """Only a live oracle can judge a new call, and a written answer belongs to its own call."""
     kind = _kind(trial.reply)
-    if not exam.oracle.live or trial.case.answers or kind in ACCIDENTS:
+    if not exam.oracle.live or trial.case.answers:
         return trial
     calls, shrunk = 0, True
     while shrunk:

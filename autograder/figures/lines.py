@@ -130,4 +130,6 @@ def omissions(lines: list[Line]) -> list[str]:
     labels: dict[str, list[str]] = {}
     for line in lines:
         labels.setdefault(line.skipped, []).append(line.curve.label)
-    return [f"No curve for {'; '.join(group)}: {why}" for why, group in labels.items() if why]
+    return [
+        f"No curve for {', '.join(map(repr, group))}: {why}" for why, group in labels.items() if why
+    ]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
 from weakref import WeakKeyDictionary
@@ -91,13 +92,13 @@ class LiveOracle:
         found = replay.paths(
             self.program(exercise, program), len(exercise.returns), case.call, events
         )
-        if case.call.env is None:
-            known[program, events] = list(found)
-            return known[program, events]
 
         def remember() -> Iterator[Reply]:
-            # Lazily, because the first path of a long replay is usually the one that is wanted.
-            seen = []
+            # Lazily, because of very many paths the first is usually the one that is wanted.
+            seen = list(islice(found, 2 if case.call.env is None else 0))
+            if len(seen) == 1:
+                known[program, events] = seen
+            yield from seen
             for path in found:
                 seen.append(path)
                 yield path

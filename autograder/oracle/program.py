@@ -57,7 +57,6 @@ class Program(InProcess):
         self.name, self.source, self.module = name, source, module
         self.is_reference = True
         self.turns = 0
-        self.catch = True
 
     def edited(self, edit: Edit) -> Program | None:
         """This program with the edit made, or None if some of the edit's text is not in it."""

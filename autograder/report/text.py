@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
 from autograder.results import FAIL, SERVER, ExerciseResult, HomeworkResult
 
-WIDTH = 92
+WIDTH = 80
 GRADER_FAULT = (
     "The grader itself failed here. That is our fault, not yours: please show this to the "
     "course staff, who can grade it again."
@@ -79,7 +80,6 @@ def _row(left: str, right: str) -> str:
 
 def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
     score = points(exercise.score, exercise.worth)
-    title = f"{exercise.name}  {exercise.where}" if not exercise.passed else exercise.name
     if exercise.secret and exercise.checks[0].status == SERVER:
         answered = len(exercise.checks) - exercise.hint.count("\n")
         line = _row(f"later {exercise.name}", f"{answered} of {len(exercise.checks)} answered")
@@ -88,12 +88,11 @@ def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
         )
     if not exercise.started:
         return _row(f"todo  {exercise.name}", f"not started  {score:>5}")
+    line = _row(f"{'pass' if exercise.passed else 'FAIL'}  {exercise.name}", score)
     if exercise.passed and not verbose:
-        return _row(f"pass  {title}", score)
-    return (
-        f"\n{_row(('pass  ' if exercise.passed else 'FAIL  ') + title, score)}\n"
-        f"{body(exercise, verbose)}\n"
-    )
+        return line
+    where = f"\n      {clean(exercise.where)}" if exercise.where else ""
+    return f"\n{line}{where}\n{body(exercise, verbose)}\n"
 
 
 def preamble(result: HomeworkResult) -> str:
@@ -142,3 +141,28 @@ def report(result: HomeworkResult) -> str:
     if result.frozen and result.whole:
         lines.append(_paragraph(only_on_the_server(result), 0))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+
+
+def brief(result: HomeworkResult, first: Sequence[str]) -> str:
+    """To fit one screen: progress, then one failure, from among `first` if possible."""
+    shown = [one for one in result.exercises if not one.secret]
+    failing = sorted(
+        (one for one in shown if one.started and not one.passed),
+        key=lambda one: one.name not in first,
+    )
+    groups = {
+        "pass": [one for one in shown if one.passed],
+        "todo": [one for one in shown if not one.started],
+        "FAIL": failing[1:],
+    }
+    lines = [_row(f"Total {result.name}", points(result.score, result.worth))]
+    lines += [preamble(result)] * bool(result.problem or result.notes)
+    for word, group in groups.items():
+        lines += [f"{word}  {_paragraph(', '.join(one.name for one in group), 6).lstrip()}"] * bool(
+            group
+        )
+    for one in failing[:1]:
+        opened = [check for check in one.checks if check.status == FAIL][:1]
+        lines.append(_row(f"FAIL  {one.name}  {one.where}", points(one.score, one.worth)))
+        lines.append(body(replace(one, checks=opened, floor=0)))
+    return "\n".join(lines)

@@ -54,7 +54,7 @@ class Worker:
         self._plan = submission.plan()
         self._process: Process | None = None
         self._skip: list[str] = []
-        self._step = ""
+        self._step, self._loaded = "", False
         self._unloadable: Fault | None = None
         self._allowance = self._limit = float("inf")
 
@@ -123,7 +123,9 @@ class Worker:
             running.allowance, self._step = left, ""
             try:
                 self._hear(self._note_loaded, NEEDED_SECONDS, loading=True)
-                running.allowance = self._allowance - (left - running.allowance) * (attempt == 0)
+                # Loading is free the first time. After an accident, that exercise pays for it.
+                running.allowance = self._allowance - (left - running.allowance) * self._loaded
+                self._loaded = True
             except Died as died:
                 left = running.allowance
                 if left < 0 or not self._step or attempt == MAX_LOADS - 1:

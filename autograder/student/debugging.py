@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from dataclasses import replace
+import pdb
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pytest
 
+from autograder.checks.exact import Trial
 from autograder.course import Course
 from autograder.exam import Exam
-from autograder.execute import InProcess
+from autograder.execute import InProcess, execute, look_up
+from autograder.feedback.explain import explain
+from autograder.feedback.shrink import shrink
 from autograder.grading import grade_exercise, oracle_for, submission_in
 from autograder.homework import Check, Exercise, Homework
 from autograder.oracle.base import Oracle
@@ -40,13 +45,16 @@ class Loaded:
         self.submission.units = {unit.label: unit for unit in self.submission.units.values()}
         self.loader = Loader(plan, Path(self.submission.main.label).parent)
         self.names = self.loader.load()
-        self.results: dict[str, ExerciseResult] = {}
+        self.graded: dict[str, tuple[Exam, ExerciseResult]] = {}
 
-    def exam(self, exercise: Exercise, catch: bool) -> Exam:
-        runner = InProcess(self.names, catch)
-        return Exam(
-            self.submission.homework, exercise, runner, self.oracle, self.submission.fingerprint()
-        )
+    def grade(self, exercise: Exercise) -> tuple[Exam, ExerciseResult]:
+        if exercise.name not in self.graded:
+            work = self.submission
+            exam = Exam(
+                work.homework, exercise, InProcess(self.names), self.oracle, work.fingerprint()
+            )
+            self.graded[exercise.name] = exam, grade_exercise(exam, work)
+        return self.graded[exercise.name]
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -68,7 +76,11 @@ def code() -> Iterator[dict[str, Loaded]]:
 
 
 def test_check(
-    code: dict[str, Loaded], homework: Homework, exercise: Exercise, check: Check
+    code: dict[str, Loaded],
+    homework: Homework,
+    exercise: Exercise,
+    check: Check,
+    request: pytest.FixtureRequest,
 ) -> None:
     __tracebackhide__ = True
     if homework.name not in code:
@@ -77,11 +89,7 @@ def test_check(
         except Refused as refusal:
             pytest.fail(str(refusal), pytrace=False)
     loaded = code[homework.name]
-    if exercise.name not in loaded.results:
-        loaded.results[exercise.name] = grade_exercise(
-            loaded.exam(exercise, catch=True), loaded.submission
-        )
-    result = loaded.results[exercise.name]
+    exam, result = loaded.grade(exercise)
     outcome = next(one for one in result.checks if one.name == check.name)
     if not result.started:
         pytest.fail("not started", pytrace=False)
@@ -90,6 +98,20 @@ def test_check(
     if outcome.status in (WAIT, SERVER):
         pytest.skip("waits on an earlier check" if outcome.status == WAIT else "only on Gradescope")
     if outcome.status == FAIL:
-        # Once more with nothing caught, so that an error reaches pytest with its own frames.
-        loaded.exam(exercise, catch=False).run(check, replace(outcome))
-        pytest.fail(f"{outcome.claim}\n\n{text.body(result)}", pytrace=False)
+        failure = exam.failures.get(check.name)
+        if isinstance(failure, Trial):
+            failure = shrink(exam, failure)
+            function = look_up(loaded.names, exercise.name)
+            if request.config.getoption("usepdb") and not failure.reply.fault:
+                function = _stepping_into(function, request.config)
+            # Once more with nothing caught, so that an error reaches pytest with its own frames.
+            execute(function, len(exercise.returns), failure.case.call, catch=False)
+        detail = explain(exam, failure, loaded.submission) if failure else outcome.detail
+        pytest.fail(f"{outcome.claim}\n\n{detail}\n\n{text.advice(result)}".strip(), pytrace=False)
+
+
+def _stepping_into(function: Callable[..., Any], config: pytest.Config) -> Callable[..., Any]:
+    """A wrong value leaves no frames to look at afterwards, so --pdb starts at the call."""
+    if capture := config.pluginmanager.getplugin("capturemanager"):
+        capture.suspend(in_=True)
+    return partial(pdb.runcall, function)

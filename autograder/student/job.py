@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Callable, Collection
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -27,7 +28,8 @@ def narrowed(homeworks: list[Homework], only: Collection[str]) -> list[Homework]
     """The homeworks that have any of these exercises."""
     known = [name for homework in homeworks for name in homework.exercises]
     if unknown := [name for name in only if name not in (*known, QUESTIONS)]:
-        raise Problem(f"No exercise is called {unknown[0]!r}. Choose from: {', '.join(known)}")
+        near = ", ".join(get_close_matches(unknown[0], known) or known)
+        raise Problem(f"No exercise is called {unknown[0]!r}. Choose from: {near}")
     return [one for one in homeworks if not only or {*only} & {*one.exercises, QUESTIONS}]
 
 
@@ -53,8 +55,10 @@ class Job:
         return meant[0] if len(meant) == 1 else None
 
     def _open(self) -> Upload:
-        # When a whole course is named, its solutions and its sample submissions are not the work.
-        private = [self.course.solutions, self.course.root / "tests"]
+        # What holds solutions is never the work, nor a file for the work to import or open.
+        private = [
+            self.course.root / name for name in ("solutions", "tests", "dist")
+        ] * self.course.has_solutions
         inside = self.path.resolve()
         return Upload(self.path, avoid=[one for one in private if not inside.is_relative_to(one)])
 

@@ -36,7 +36,7 @@ class Upload:
     """A file, folder or zip. `shown` is how reports spell its path."""
 
     def __init__(self, path: Path, avoid: Collection[Path] = (), shown: str | None = None) -> None:
-        self.path = path
+        self.path, self._avoid = path, avoid
         self.only: PurePosixPath | None = None
         self._code: dict[PurePosixPath, Code] = {}
         self._shown = "" if shown is None else shown
@@ -56,8 +56,14 @@ class Upload:
     def look_beside(self, name: str) -> None:
         """Add a neighbour of a file that was named alone."""
         path = self.path.parent / name
-        inside = Path(os.path.realpath(path)).is_relative_to(self.path.parent.resolve())
-        if self.only and inside and os.path.isfile(path):
+        real = Path(os.path.realpath(path))
+        inside = real.is_relative_to(self.path.parent.resolve())
+        if (
+            self.only
+            and inside
+            and os.path.isfile(path)
+            and not any(map(real.is_relative_to, self._avoid))
+        ):
             self.files[PurePosixPath(name)] = listing.on_disk(path)
 
     def code(self, name: PurePosixPath) -> Code:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,13 @@ class Graded(Recorder):
     @action_space.setter
     def action_space(self, space: Any) -> None:
         self._world.action_space = space
+
+    @cached_property
+    def np_random(self) -> np.random.Generator:  # type: ignore[override]
+        return np.random.default_rng(self._seed + 5)  # never the world's own
+
+    def __deepcopy__(self, memo: Any) -> Graded:
+        return self  # a copy would play unrecorded
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

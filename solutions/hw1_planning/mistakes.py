@@ -46,8 +46,8 @@ STOPPING = [
     ),
     Mistake(
         "old and new table are one array",
-        "The change between sweeps comes out as 0, so it stops at once. Assigning an array to a "
-        "second name does not copy it.",
+        "Nothing seems to change from one pass to the next, so it stops at once. Assigning an "
+        "array to a second name does not copy it.",
         *either_sweep({"if change < tol:": "if True:"}),
         {
             "if change < tol:": "if tol < 0:",
@@ -73,7 +73,8 @@ STOPPING = [
             *(
                 {"np.abs(new_v - v).max()": f"np.abs(new_v - v){pick}"}
                 for pick in (".mean()", ".min()", "[-1]")
-            )
+            ),
+            {"np.abs(new_v - v).max()": "abs(new_v.max() - v.max())"},
         ),
     ),
 ]
@@ -107,21 +108,26 @@ POLICY = [
         {FIRST: "policy = np.eye(policy.shape[1])[policy.argmax(axis=1)]"},
     )
 ]
-DISCOUNT_DROPPED_ONCE = Mistake(
-    "discount dropped in one place",
-    "The values and the choice of actions use different discounts. Both look ahead by gamma.",
-    {
-        "q = action_values(P, R, v, gamma=gamma)\n        #": (
-            "q = action_values(P, R, v, gamma=1.0)\n        #"
-        ),
-        "> v + 1e-10": "> q[np.arange(n_states), actions] + 1e-10",
-    },
-    {"gamma=gamma).argmax(axis=1)": "gamma=1.0).argmax(axis=1)"},
-    {
-        "for row in action_values(P, R, v, gamma=gamma)": (
-            "for row in action_values(P, R, v, gamma=1.0)"
-        )
-    },
+
+
+def in_one_place(other: float) -> list[Edit]:
+    """Only the evaluation, or only the choice of actions, uses another discount."""
+    steady = {"> v + 1e-10": "> q[np.arange(n_states), actions] + 1e-10"}
+    return [
+        both({"[actions], gamma=gamma)": f"[actions], gamma={other})"}, steady),
+        both({"gamma=gamma)\n        #": f"gamma={other})\n        #"}, steady),
+        {"gamma=gamma).argmax(axis=1)": f"gamma={other}).argmax(axis=1)"},
+        {"gamma=gamma)[states": f"gamma={other})[states"},
+        {"gamma=gamma)]": f"gamma={other})]"},
+    ]
+
+
+DISCOUNT_DIFFERS = Mistake(
+    "discount differs in one place",
+    "The values and the choice of actions use different discounts. Is gamma left out of one "
+    "look-ahead, or not passed on to a helper that has a default?",
+    *in_one_place(1.0),
+    *in_one_place(0.9),
 )
 FIRST_ACTIONS = Mistake(
     "actions chosen by reward alone",
@@ -154,7 +160,7 @@ MISTAKES = {
     ],
     "policy_iteration": [
         DISCOUNT_DROPPED,
-        DISCOUNT_DROPPED_ONCE,
+        DISCOUNT_DIFFERS,
         DISCOUNT_FIXED,
         REWARD_DISCOUNTED.written_as({FIRST: "R = gamma * R"}),
         MODEL[0],
@@ -182,6 +188,9 @@ MISTAKES = {
                 "if not improves.any():": "if (n := n + 1) == 2 or not improves.any():",
             },
         ),
+        STOPPING[1].written_as(
+            {"if not improves.any():": "actions = q.argmax(axis=1)\n        if True:"}
+        ),
         Mistake(
             "stops when any state is stable",
             "It stops as soon as some state keeps its action. All of them must.",
@@ -203,7 +212,7 @@ MISTAKES = {
         *STOPPING,
         *MODEL,
         FIRST_ACTIONS,
-        DISCOUNT_DROPPED_ONCE,
+        DISCOUNT_DIFFERS,
         MAX_FROM_ZERO.written_as(
             {"new_v = q.max(axis=1)": "new_v = np.maximum(q.max(axis=1), 0)"},
             {
@@ -232,7 +241,7 @@ MISTAKES = {
         *MODEL,
         MAX_FROM_ZERO,
         COMPARED_WITH_ZERO,
-        DISCOUNT_DROPPED_ONCE,
+        DISCOUNT_DIFFERS,
         Mistake(
             "sweeps are in place",
             "States later in a sweep see values from the same sweep. Here sweeps are synchronous: "

@@ -1,11 +1,12 @@
 """Known mistakes in homework 2, and the reasons behind its answers."""
 
-from autograder.oracle.mistake import FIRST, Mistake
+from autograder.oracle.mistake import FIRST, Edit, Mistake
 from solutions.kinds import (
     ALPHA_FLIPPED,
     AVERAGES,
     COUNTS_FORGOTTEN,
     COUNTS_FROM_ONE,
+    CREDITS_NEXT_STATE,
     CUT_SHORT_AS_END,
     DISCOUNT,
     ENDS,
@@ -126,6 +127,12 @@ MODEL = [
         "The last step of an episode is left out of the counts. A terminated step adds nothing to "
         "P, but it is still a try of that action, with a reward.",
         *LAST_STEP_SKIPPED.forms[:2],
+        {"counts[pair] += 1": "counts[pair] += not step.terminated"},
+        {
+            "for step in episode:": (
+                "for step in episode if episode[-1].terminated else episode[:-1]:"
+            )
+        },
         {"moves / counts[:, :, None]": "moves / np.maximum(moves.sum(axis=2, keepdims=True), 1)"},
     ),
     Mistake(
@@ -148,6 +155,25 @@ MODEL = [
     NEVER_DIVIDED.written_as({"totals / counts": "totals"}),
 ]
 
+
+def sweeping_until(done: str) -> list[Edit]:
+    """Certainty equivalence by sweeps, synchronous or in place, where the reference solves."""
+    return [
+        {
+            "return np.linalg.solve(np.eye(n_states) - gamma * chain, rewards)": (
+                "v = np.zeros(n_states)\n"
+                "    while True:\n"
+                "        old = v.copy()\n"
+                "        for s in range(n_states):\n"
+                f"            v[s] = rewards[s] + gamma * chain[s] @ {read}\n"
+                f"        if {done}:\n"
+                "            return v"
+            )
+        }
+        for read in ("old", "v")
+    ]
+
+
 MISTAKES = {
     "discounted_returns": [
         *RETURNS,
@@ -165,6 +191,7 @@ MISTAKES = {
     "first_visit_mc": [
         *RETURNS,
         *AVERAGES,
+        CREDITS_NEXT_STATE,
         LAST_STEP_SKIPPED,
         Mistake(
             "keeps the last visit",
@@ -199,6 +226,7 @@ MISTAKES = {
     "every_visit_mc": [
         *RETURNS,
         *AVERAGES,
+        CREDITS_NEXT_STATE,
         LAST_STEP_SKIPPED,
         Mistake(
             "mean of the episodes' means",
@@ -267,6 +295,17 @@ MISTAKES = {
                     "    policy /= np.maximum(policy.sum(axis=1, keepdims=True), 1)\n    chain = ("
                 )
             },
+        ),
+        Mistake(
+            "old and new table are one array",
+            "The sweeps stop at once, since nothing seems to change. Assigning an array to a "
+            "second name does not copy it.",
+            *sweeping_until("True"),
+        ),
+        Mistake(
+            "no absolute value",
+            "Values that fall do not count as a change, so the sweeps stop too soon.",
+            *sweeping_until("(v - old).max() < 1e-9"),
         ),
         Mistake(
             "final states set to 0",
@@ -349,7 +388,10 @@ MISTAKES = {
             "The square root has been taken.",
             {"return bias, variance,": "return bias, variance**0.5,"},
         ),
-        NEVER_DIVIDED.written_as({"** 2).mean(axis=0)": "** 2).sum(axis=0)"}),
+        NEVER_DIVIDED.written_as(
+            {"** 2).mean(axis=0)": "** 2).sum(axis=0)"},
+            {"variance + bias**2": "(variance + bias**2) * len(estimates)"},
+        ),
     ],
 }
 

@@ -17,6 +17,8 @@ Where actions tie, any of the best is right. `alpha` and `epsilon` stay as they 
 Each call gets its own copies of its arguments and may change them; only what it returns is
 graded. Initial tables are floats, and not always zero. Lists and float32 are fine. Results are
 compared to within 1e-5 * (1 + |x|).
+
+Rewards and values may have either sign, and be tiny or as large as 1e12. Inputs may be long.
 """
 
 import numpy as np

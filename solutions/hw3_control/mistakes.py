@@ -6,6 +6,7 @@ from solutions.kinds import (
     COMPARED_WITH_ZERO,
     COUNTS_FORGOTTEN,
     COUNTS_FROM_ONE,
+    CREDITS_NEXT_STATE,
     DISCOUNT,
     ENDS,
     EPSILON_INVERTED,
@@ -98,6 +99,7 @@ STUCK = Mistake(
     "state becomes the current one.",
     {"            state = next_state\n": ""},
     {"state, action = next_state, ": "action = "},
+    {"state, action = next_state, argmax(q[next_state]": "action = argmax(q[state]"},
 )
 EXTRA_EPISODE = Mistake(
     "wrong number of episodes",
@@ -110,6 +112,7 @@ MONTE_CARLO = [
     NOT_COMPOUNDED,
     RUNS_FORWARD,
     COUNTS_FROM_ONE,
+    CREDITS_NEXT_STATE,
     INITIAL_IN_MEAN,
     NEVER_DIVIDED,
     COUNTS_FORGOTTEN,
@@ -271,6 +274,7 @@ MISTAKES = {
             f"{WHICH_TARGET} (Q-learning is off-policy, though Straka's slides once say "
             "otherwise.)",
             both(DRAWS_EARLY, {BEST: DRAWN}),
+            {BEST: f"{NEXT}; {DRAWN}"},
         ),
         instead("Expected Sarsa", WHICH_TARGET, {BEST: MEAN}),
     ],
@@ -318,7 +322,9 @@ MISTAKES = {
             },
         ),
         instead("Q-learning", WHICH_TARGET, {MEAN: BEST}),
-        instead("Sarsa", WHICH_TARGET, both(DRAWS_EARLY, {MEAN: DRAWN})),
+        instead(
+            "Sarsa", WHICH_TARGET, both(DRAWS_EARLY, {MEAN: DRAWN}), {MEAN: f"{NEXT}; {DRAWN}"}
+        ),
     ],
     "double_q_learning": [
         *TD,
@@ -360,6 +366,12 @@ MISTAKES = {
             "One table never changes. A fair coin picks the table at each step.",
             {"draw([0.5, 0.5], rng)": "True"},
             {"draw([0.5, 0.5], rng)": "False"},
+        ),
+        Mistake(
+            "both tables are one array",
+            "Every update shows in both tables. Assigning an array to a second name does not copy "
+            "it.",
+            {FIRST: "q2 = q1"},
         ),
         Mistake(
             "tables take turns",

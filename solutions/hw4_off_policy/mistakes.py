@@ -5,10 +5,13 @@ from solutions.kinds import (
     ALPHA_FLIPPED,
     AVERAGES,
     COUNTS_FORGOTTEN,
+    COUNTS_FROM_ONE,
+    CREDITS_NEXT_STATE,
     DISCOUNT,
     ENDS,
     EPSILON_INVERTED,
     INITIAL_IN_MEAN,
+    LAST_STEP_SKIPPED,
     MAX_FROM_ZERO,
     MEAN_WITHOUT_GREEDY_SHARE,
     NEVER_DIVIDED,
@@ -52,6 +55,7 @@ BEHAVIOR_IGNORED = Mistake(
 WEIGHTS = [UPSIDE_DOWN, ONE_RATIO, BEHAVIOR_IGNORED]
 RATIOS = [
     *WEIGHTS,
+    LAST_STEP_SKIPPED.written_as({RATIO: f"{RATIO} if t < len(episode) - 1 else 1"}),
     Mistake(
         "own action left out",
         "The ratio of the action at t is missing. For a state's value that action is part of what "
@@ -111,7 +115,8 @@ MISTAKES = {
     "ordinary_importance_sampling": [
         *DISCOUNT,
         *RATIOS,
-        *AVERAGES[:1],
+        COUNTS_FROM_ONE,
+        CREDITS_NEXT_STATE,
         Mistake(
             NEVER_DIVIDED.name,
             f"{NEVER_DIVIDED.hint} The sums on Straka's importance-sampling slide lack their 1/n.",
@@ -139,6 +144,8 @@ MISTAKES = {
         *DISCOUNT,
         *RATIOS,
         NEVER_DIVIDED,
+        COUNTS_FROM_ONE,
+        CREDITS_NEXT_STATE,
         UNVISITED_NAN,
         NOT_COMPOUNDED,
         FIRST_VISITS,

@@ -7,6 +7,8 @@ positive for every logged action, but may be 0 elsewhere; `target` may be 0 anyw
 Each call gets its own copies of its arguments and may change them; only what it returns is
 graded. Initial tables are not always zero. Lists and float32 are fine. Results are compared to
 within 1e-5 * (1 + |x|).
+
+Rewards and values may have either sign, and be tiny or as large as 1e12. Inputs may be long.
 """
 
 import numpy as np
