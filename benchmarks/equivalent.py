@@ -21,7 +21,7 @@ REASONS = [
         "the result is within the error that the stopping rule allows",
     ),
     (
-        r"^policy_iteration:.*\+ improves = q.max\(axis=1\) >=? v \+ [12]e-10 \*",
+        r"^policy_iteration:.*\+ improves = q.max\(axis=1\) >=? v \+ [12]e-10",
         "another margin, as far below the tolerance",
     ),
     (r"^policy_iteration:.*P\).max\(axis=1\)", "a deterministic policy has one term in that sum"),

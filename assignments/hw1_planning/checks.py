@@ -127,7 +127,7 @@ def corridor(rng: Generator, length: int) -> tuple[Table, Table]:
     leave = rng.integers(2, size=length) * (length < 20)
     states = np.arange(length)
     P[states[:-1], 1 - leave[:-1], states[1:]] = 1
-    R[states, leave] = positive(rng, length) / 10
+    R[states, leave] = np.sort(positive(rng, length))[::-1] / 10
     R[-1] = 50
     return P, R
 

@@ -10,7 +10,7 @@ from autograder.checks.counts import alike, worst
 from autograder.checks.exact import Trial, could_reply
 from autograder.exam import MAX_ACCIDENTS, Exam, generator, size
 from autograder.homework import COUNTS, RANDOM
-from autograder.oracle.base import Hint, TooManyPaths
+from autograder.oracle.base import REFERENCE, Hint, TooManyPaths
 from autograder.results import CheckResult
 
 QUICK_LOOK, MORE_ROUNDS = 10, 3
@@ -39,8 +39,10 @@ def diagnose(exam: Exam) -> Hint | None:
     if undecided():
         _count(exam)
         suspects = [program for program in suspects if _counts_fit(exam, program)]
-    if undecided():
-        luck = {program: _luck(exam, program) for program in suspects}
+    # The reference is a rival too, as far as the core goes, if the core passed.
+    rivals = [*suspects, REFERENCE] if exam.exercise.core.name not in exam.failures else suspects
+    if suspects and len(rivals) > 1:
+        luck = {program: _luck(exam, program) for program in rivals}
         suspects = [one for one in suspects if luck[one] < min(luck.values()) + DECISIVE]
     for attempt in range(MORE_ROUNDS):
         if undecided():

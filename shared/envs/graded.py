@@ -46,7 +46,7 @@ class Graded(Recorder):
         self._world.action_space = space
 
     @cached_property
-    def np_random(self) -> np.random.Generator:  # type: ignore[override]
+    def np_random(self) -> np.random.Generator:
         return np.random.default_rng(self._seed + 5)  # never the world's own
 
     def __deepcopy__(self, memo: Any) -> Graded:
