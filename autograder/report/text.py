@@ -97,8 +97,8 @@ def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
 
 def preamble(result: HomeworkResult) -> str:
     """Which file was graded, or why none was, and anything else to know."""
-    lines = [result.problem or f"Graded {result.file}", *(f"Note: {note}" for note in result.notes)]
-    return clean(_paragraph("\n".join(lines), 0))
+    first = _paragraph(result.problem, 0) or f"Graded {result.file}"
+    return clean("\n".join([first, *(_paragraph(f"Note: {note}", 0) for note in result.notes)]))
 
 
 def only_on_the_server(result: HomeworkResult) -> str:

@@ -69,6 +69,7 @@ def main() -> None:
             parts, events, fault = execute(
                 look_up(names, name), n_parts, Call(args, kwargs, repeat)
             )
+            faulthandler.cancel_dump_traceback_later()
             if pyplot := sys.modules.get("matplotlib.pyplot"):
                 pyplot.close("all")
             sys.stdout = sys.stderr = output

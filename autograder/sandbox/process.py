@@ -94,7 +94,11 @@ class Process:
             except psutil.Error:
                 return
             spent, used = now - (now if used is None else used), now
-            asleep = status in ("sleeping", "stopped") if sys.platform == "linux" else not spent
+            asleep = (
+                status in ("sleeping", "stopped", "zombie")
+                if sys.platform == "linux"
+                else not spent
+            )
             if task and task is earlier:
                 spent = max(spent, TICK) if asleep else spent
                 task[0] -= spent

@@ -181,7 +181,12 @@ class Worker:
         line = running.receive(seconds if loading else None)
         try:
             message = json.loads(line)
-            while loading and "at" in message:
+            # At most one announcement a statement, or they could go on for ever.
+            steps = (
+                sum(len(one["steps"]) for one in self._plan["modules"].values()) if loading else 0
+            )
+            while steps and "at" in message:
+                steps -= 1
                 self._step = re.findall(r"\A.*\n\d{1,9}\n\d+\Z", message["at"])[0]
                 seconds = NEEDED_SECONDS if message["needed"] else EXTRA_SECONDS
                 message = json.loads(line := running.receive(seconds))
