@@ -86,6 +86,17 @@ REPOSITORY = {
             },
             "/prediction.py",
         ),
+        (
+            {"prediction.py": "def td0(): return 1", "prediction.ipynb": notebook(WORK)},
+            "prediction.ipynb",
+        ),
+        (
+            {
+                "prediction.py": "from shared.envs import *\n" + stub(),
+                "prediction.ipynb": notebook(WORK),
+            },
+            "prediction.ipynb",
+        ),
         ({"prediction.py": "from impl import *", "impl.py": WORK}, ".py"),
     ],
 )
@@ -106,6 +117,7 @@ def test_another_homeworks_helper_is_not_this_homework(tmp_path):
     "upload, cause",
     [
         ({}, "no files at all"),
+        ({f"{n}/prediction.py": "def td0(): 1 / 0" for n in range(21)}, "More than 20 files"),
         ({"essay.pdf": "x"}, "found essay.pdf"),
         ({"prediction.py": WORK, "prediction.ipynb": notebook(OTHER_WORK)}, "prediction.py, "),
         ({"prediction.py": WORK.encode("utf-16")}, "Save it again as UTF-8"),

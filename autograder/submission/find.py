@@ -17,6 +17,7 @@ from autograder.submission.statements import Statement, closure, statements_of
 
 CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
 NEVER_WORK = re.compile(r"(checks|cases|figures|mistakes|conftest|test_.*|.*_test)\.py$")
+MAX_CANDIDATES = 20
 
 
 class NotFound(Refused):
@@ -126,6 +127,10 @@ def _candidates(upload: Upload, homework: Homework) -> tuple[list[Candidate], li
                     candidates.append(candidate)
         except Refused as error:
             trouble.append(error)
+        if len(candidates) > MAX_CANDIDATES:
+            raise Refused(
+                f"More than {MAX_CANDIDATES} files define these exercises. Send only one."
+            )
     if any(candidate.named for candidate in candidates):
         # Another homework's file may have a helper that shares an exercise's name.
         candidates = [
@@ -160,9 +165,7 @@ def _peek(upload: Upload, name: PurePosixPath) -> str:
 def _weigh(code: Code, exercises: set[str], named: bool) -> Candidate:
     last: dict[str, Statement] = {}
     for statement in code.statements:
-        star = (
-            named and "*" in statement.binds and not statement.imports & {"shared", "numpy", "math"}
-        )
+        star = named and statement.imports_own_star
         for name in exercises - last.keys() if star else statement.binds & {*exercises, "ANSWERS"}:
             # A script that only imports the exercises, to try them out, is not the work.
             if named or not statement.is_import:
@@ -187,29 +190,22 @@ def _covers(one: Candidate, other: Candidate) -> bool:
 
 
 def _best(candidates: list[Candidate]) -> Candidate:
-    def rank(one: Candidate) -> tuple[bool, int]:
-        return not one.named, len(one.code.name.parts)
+    def rank(one: Candidate) -> tuple[bool, bool, int]:
+        """Own code before code that is only imported, then the proper name, then the top folder."""
+        only_imports = all(isinstance(node, ast.ImportFrom) for node in one.work.values())
+        return only_imports, not one.named, len(one.code.name.parts)
 
-    if len(candidates) == 1 or not candidates[0].work:
-        return min(candidates, key=lambda one: (*rank(one), one.code.name.suffix != ".py"))
-    ordered = sorted(candidates, key=lambda one: (*rank(one), one.code.name.suffix != ".py"))[:20]
-    # A file that only hands on another's functions, or whose work another file has too, gives way.
-    for one in ordered:
-        if all(one is other or _covers(one, other) for other in ordered):
-            return one
-    own = [
-        one for one in ordered if not all(isinstance(n, ast.ImportFrom) for n in one.work.values())
-    ]
-    first = [one for one in own or ordered if rank(one) == rank((own or ordered)[0])]
-    for one in first:
-        if all(one is other or _covers(one, other) for other in first):
-            return one
-    if not first[0].named:
-        most = max(first, key=lambda one: len(one.work))
-        if all(one is most or 2 * len(one.work) < len(most.work) for one in first):
-            return most
+    ordered = sorted(candidates, key=lambda one: (rank(one), one.code.name.suffix != ".py"))
+    first = [one for one in ordered if rank(one) == rank(ordered[0])]
+    for rivals in (ordered, first):
+        for one in rivals:
+            if all(one is other or _covers(one, other) for other in rivals):
+                return one
+    most = max(first, key=lambda one: len(one.work))
+    if all(one is most or 2 * len(one.work) < len(most.work) for one in first):
+        return most  # the others were started and given up
     raise Refused(
-        f"These files hold different work, so it is unclear which to grade: "
+        "These files hold different work, so it is unclear which to grade: "
         f"{', '.join(one.code.label for one in first)}. Keep one and remove the rest, "
-        "or name it, as in: make grade SUBMISSION=" + first[0].code.label
+        f"or name it, as in: make grade SUBMISSION={first[0].code.label}"
     )

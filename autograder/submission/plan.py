@@ -139,7 +139,7 @@ class Submission:
         """Is its last definition an empty stub, with no broken attempt beside it?"""
         last = self.definition(exercise)
         broken = [one.name for unit in self.main.source.units for one in unit.broken]
-        star = any("*" in statement.binds for statement in self.main.statements)
+        star = any(statement.imports_own_star for statement in self.main.statements)
         return bool(last and last.is_stub) and exercise not in broken and not star
 
     def fingerprint(self, exercise: str | None = None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -31,6 +32,21 @@ class Statement:
     @property
     def is_import(self) -> bool:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
+
+    @property
+    def imports_own_star(self) -> bool:
+        """`from helper import *`, which may bring in any exercise."""
+        libraries = {
+            *sys.stdlib_module_names,
+            "shared",
+            "numpy",
+            "gymnasium",
+            "matplotlib",
+            "pylab",
+        }
+        return "*" in self.binds and not any(
+            name.split(".")[0] in libraries for name in self.imports
+        )
 
     @property
     def is_definition(self) -> bool:
