@@ -29,6 +29,7 @@ setup: .venv/ready
 	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 10) <= sys.version_info < (3, 14) else "This needs Python 3.10 to 3.13. Name one, as in: make grade PYTHON=python3.12")'
 	@$(PYTHON) -m venv .venv
 	@$(INSTALL) -e .
+	@$(BIN)/python -m compileall -qq autograder shared assignments solutions >/dev/null || true
 	@touch $@
 
 # For staff. A handout's Makefile ends above this line.

@@ -10,7 +10,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from autograder.course import Problem
+from autograder.course import Course, Problem
 
 
 def _names(text: str) -> list[str]:
@@ -97,6 +97,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
+        if arguments.module != "staff.init":
+            Course.find()  # which makes its `shared` the one that gets imported
         status = import_module(f"autograder.{arguments.module}").main(arguments)
     except BrokenPipeError:  # as in `rlgrade grade | head`
         os._exit(141)

@@ -1,7 +1,9 @@
 """Authoring, generating, verifying and starting a course, as the docs describe them."""
 
+import os
 import re
 import sys
+import sysconfig
 import zipfile
 
 import pytest
@@ -129,18 +131,22 @@ def test_init_from_a_wheel(course, tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert not [name for name in wheel.namelist() if name.endswith(".secret")]
         wheel.extractall(tmp_path / "site-packages")
-    installed = {"PYTHONPATH": str(tmp_path / "site-packages")}
+    # With -S the libraries are there, but not this checkout, which a .pth file would add.
+    libraries = [str(tmp_path / "site-packages"), sysconfig.get_path("purelib")]
+    installed = {"PYTHONPATH": os.pathsep.join(libraries)}
     mine = write(tmp_path / "mine", {"README.md": "mine"})
 
     def command(*arguments, cwd=mine, **options):
         main = "import sys; del sys.path[0]; from autograder.cli import main; main()"
-        return run(sys.executable, "-c", main, *arguments, cwd=cwd, **installed, **options)
+        return run(sys.executable, "-S", "-c", main, *arguments, cwd=cwd, **installed, **options)
 
     assert "rlgrade init DIR" in command("grade", status=2)
     assert "keep it private" in command("init", mine, cwd=tmp_path)
     assert "already exists" in command("init", mine, status=2)
     assert (mine / "README.md").read_text() == "mine"
     assert "100/100" in command("grade", "solutions", "--homework", "hw1")
+    assert "pass  the solution" in command("verify", "--only", "belief_update", "--seeds", "1")
+    assert (mine / "Makefile").exists() and (mine / "pyproject.toml").exists()
     run("git", "init", "-q", cwd=mine)
     assert "course.secret" in run("git", "check-ignore", "solutions/course.secret", cwd=mine)
 
