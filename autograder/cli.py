@@ -98,7 +98,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     try:
         if arguments.module != "staff.init":
-            Course.find()  # which makes its `shared` the one that gets imported
+            # First, so that this course's `shared` is the one that gets imported.
+            Course.find(from_anywhere=bool(getattr(arguments, "path", None)))
         status = import_module(f"autograder.{arguments.module}").main(arguments)
     except BrokenPipeError:  # as in `rlgrade grade | head`
         os._exit(141)

@@ -30,14 +30,25 @@ class Course:
             sys.path.insert(0, str(self.root))
 
     @classmethod
-    def find(cls) -> Course:
+    def find(cls, from_anywhere: bool = True) -> Course:
         """The course that this grader lies in or, for an installed grader, the one around here.
 
         In that order, because a course's files are run as code and an upload can look like one.
         """
-        for folder in (PACKAGE.parent, Path.cwd(), *Path.cwd().parents):
-            if (folder / "assignments").is_dir() and (folder / "shared" / "episodes.py").is_file():
-                return cls(folder)
+        own, *around = (
+            folder
+            if (folder / "assignments").is_dir() and (folder / "shared/episodes.py").is_file()
+            else None
+            for folder in (PACKAGE.parent, Path.cwd(), *Path.cwd().parents)
+        )
+        here = next(filter(None, around), None)
+        if own and here and own != here and not from_anywhere:
+            raise Problem(
+                f"This rlgrade belongs to the course in {own}. For the one in {here}, run "
+                "`make setup` there and use its .venv/bin/rlgrade."
+            )
+        if root := own or here:
+            return cls(root)
         raise Problem("This is not a course folder. Go to one, or make one: rlgrade init DIR")
 
     def names(self) -> list[str]:

@@ -5,6 +5,7 @@ import re
 import sys
 import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -168,3 +169,10 @@ def test_a_file_beside_the_solutions_cannot_have_them_as_helpers(course):
     assert "Total hw1_planning 0/100" in " ".join(
         rlgrade("grade", "planning.py", cwd=course).split()
     )
+
+
+def test_a_grader_neither_runs_nor_silently_ignores_another_course(course):
+    write(course, {"assignments/hw1_planning/checks.py": "raise SystemExit(9)"})
+    command = Path(sys.executable).with_name("rlgrade")
+    assert "belongs to the course in" in run(command, "verify", cwd=course, status=2)
+    assert "10/10" in run(command, "grade", "solutions", "--only", "action_values", cwd=course)
