@@ -66,6 +66,14 @@ def test_a_dedented_line_costs_only_its_function(tmp_path):
     assert "'return' outside function" in told(by_name(result)["estimate_model"])
 
 
+@pytest.mark.parametrize("name", ["discounted_returns", "estimate_model"])
+def test_a_wrongly_indented_def_costs_only_itself(name, tmp_path):
+    source = edited(solution(), f"def {name}(", f" def {name}(")
+    result = graded(write(tmp_path, {"prediction.py": source}), only=[name, "td0"])
+    assert lost(result) == [name]
+    assert "IndentationError" in told(by_name(result)[name])
+
+
 def test_a_broken_def_line_costs_only_its_function(tmp_path):
     result = grade_three(
         tmp_path, edited(solution(), "def estimate_model(", "def estimate_model((")
@@ -111,6 +119,11 @@ def test_costs_nothing_inside_a_function(code, tmp_path):
         "results = experiment()",
         "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()",
         "print('unclosed'",
+        "hoard = []\nwhile True: hoard.append(bytearray(10**8))",
+        "!ls\nfrom __future__ import annotations",
+        "x = 1\nglobal x",
+        "import numpy as np\n    print('indented')",
+        "<<<<<<< HEAD",
         "def unused(:\n    pass",
         "estimate_model = estimate_model([], n_states=1, n_actions=1)",
         "if __name__ == '__main__':\n    import os; os.abort()",

@@ -126,6 +126,8 @@ class Loader:
         for part in _one_import_at_a_time(node):
             try:
                 exec(compile(ast.Module([part], []), file, "exec", flags, dont_inherit=True), names)
+            except MemoryError:
+                raise  # what filled the memory is still there, so start afresh without it
             except BaseException as error:
                 self.problems.append((file, node.lineno, fault_of(error).message))
 

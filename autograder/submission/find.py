@@ -70,10 +70,10 @@ class Upload:
     def code(self, name: PurePosixPath) -> Code:
         if name not in self._code:
             label = str(self._shown / name)
-            source = read_source(name, label, listing.read(self.files, name))
             try:
+                source = read_source(name, label, listing.read(self.files, name))
                 self._code[name] = Code(name, label, source, statements_of(source))
-            except RecursionError:
+            except (RecursionError, SyntaxError):
                 raise Refused(f"{label} is nested too deeply to be read.") from None
         return self._code[name]
 

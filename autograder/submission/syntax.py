@@ -11,7 +11,10 @@ MAGIC = re.compile(r"\s*([\w, ]+=\s*)?[%!?]|\s*[\w.]+\?+\s*$|\s*(pip|conda|ls|cd
 TIMED = re.compile(r"^(\s*)%time\s+")
 # A line at the margin starts a statement, unless it plainly continues the one before.
 STARTS = re.compile(r"(?!(else|elif|except|finally|return|yield|break|continue)\b)[^\s#)\]}]")
-DEFINES = re.compile(r"(?m)^(?:def|class)\s+(\w+)|^(\w+)\s*(?::[^=\n]*)?=|^(?:\w+ )?(\w+)\(.*:\s*$")
+DEFINES = re.compile(
+    r"(?m)(?:^|\A\s+)(?:def|class)\s+(\w+)|^(\w+)\s*(?::[^=\n]*)?=|^(?:\w+ )?(\w+)\(.*:\s*$"
+)
+DEFINITION = re.compile(r"\s*(def |class |@)")
 UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
 MAX_REREAD = 2_000_000  # lines read again while joining blocks
 
@@ -30,12 +33,13 @@ class Repaired(NamedTuple):
     broken: list[Broken]
 
 
-def parse(text: str) -> ast.Module:
+def parse(text: str, whole: bool = True) -> ast.Module:
     """Parse, and also find the errors that only compiling finds, such as a stray `return`."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            compile(text, "", "exec", dont_inherit=True)
+            if whole:
+                compile(text, "", "exec", dont_inherit=True)
             return ast.parse(text)
         except (ValueError, RecursionError, MemoryError) as error:
             raise SyntaxError(f"too complex to read ({type(error).__name__})") from None
@@ -57,6 +61,9 @@ def repair(text: str) -> Repaired:
         while error and end < len(blocks) and _is_open(error, lines) and reread < MAX_REREAD:
             lines, end, reread = lines + blocks[end], end + 1, reread + len(lines)
             error = _without_magics(lines)
+        if error and end == start + 1 and (cut := _stray_indent(error, lines)):
+            blocks[start : start + 1] = lines[:cut], lines[cut:]
+            continue
         if error:
             end, lines = _broken_span(blocks, start, end)
             broken.append(_describe(_without_magics(lines) or error, lines, len(kept)))
@@ -64,10 +71,17 @@ def repair(text: str) -> Repaired:
         kept += lines
         start = end
     text = "\n".join(kept)
-    try:
-        return Repaired(text, parse(text), broken)
-    except SyntaxError as error:  # parts that are fine alone but not together
-        return Repaired("", ast.parse(""), [*broken, _describe(error, kept, 0)._replace(name="")])
+    # Not compiled as a whole: statements are run one by one, so they need only be fine alone.
+    return Repaired(text, parse(text, whole=False), broken)
+
+
+def _stray_indent(error: SyntaxError, lines: list[str]) -> int:
+    """Where a wrongly indented statement begins that is no part of the one before it, or 0."""
+    cut = min(error.lineno or 1, len(lines)) - 1
+    apart = DEFINITION.match(lines[cut]) or not any(map(DEFINITION.match, lines[:cut]))
+    if isinstance(error, IndentationError) and apart and not _without_magics(lines[:cut]):
+        return cut
+    return 0
 
 
 def _blocks(lines: list[str]) -> list[list[str]]:
