@@ -129,26 +129,6 @@ def _released(folder: Path) -> None:
             "  pytest there",
             cost(sys.executable, "-m", "pytest", cwd=folder / name, times=3, SUBMISSION=str(PLAIN)),
         )
-    root = folder / "server"
-    zipfile.ZipFile(folder / "hw3_control-gradescope.zip").extractall(root / "source")
-    script = partial(cost, "bash", cwd=root, AUTOGRADER_ROOT=str(root))
-    row("Gradescope's setup.sh", script(root / "source" / "setup.sh", times=1))
-    shutil.copytree(PLAIN, root / "submission")
-    row("Gradescope's run_autograder, hw3", script(root / "source" / "run_autograder", times=3))
-    for what, code in WORST.items():
-        homework = COURSE.homeworks("hw3")[0]
-        text = "import os, threading, time\nHOARD = []\n"
-        text += "".join(f"def {name}(*a, **k):\n    {code}\n" for name in homework.exercises)
-        (root / "submission" / "control.py").write_text(text, "utf-8")
-        row(f"  when every function {what}", script(root / "source" / "run_autograder", times=1))
-
-
-WORST = {
-    "hangs": "while True: pass",
-    "floods its output": "while True: print('x' * 9999)",
-    "floods memory": "while True: HOARD.append(bytearray(b'x' * 10**6))",
-    "floods threads": "while True: threading.Thread(target=threading.Event().wait).start()",
-}
 
 
 def main() -> None:

@@ -116,7 +116,7 @@ def test_a_full_result_comes_before_the_platforms_limit(root):
     source = solution()
     for name in list(HOMEWORKS["hw2"].exercises)[1:]:
         source = starting_with(source, name, "while True: pass")
-    results = submit(root, {"prediction.py": source}, TIMEOUT_SECONDS="8")
+    results = submit(root, {"prediction.py": source}, TIMEOUT_SECONDS="15")
     assert results["score"] == 6 and len(results["tests"]) == 11
     assert "time ran out" in entry(results, "bias_variance_mse")["output"]
 

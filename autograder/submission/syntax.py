@@ -15,6 +15,7 @@ DEFINES = re.compile(
     r"(?m)(?:^|\A\s+)(?:def|class)\s+(\w+)|^(\w+)\s*(?::[^=\n]*)?=|^(?:\w+ )?(\w+)\(.*:\s*$"
 )
 DEFINITION = re.compile(r"\s*(def |class |@)")
+TOP_LEVEL = re.compile(r"\b(def|class) \w|^#|^\s*(@|[A-Z_]+ =)")
 UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
 MAX_REREAD = 2_000_000  # lines read again while joining blocks
 
@@ -61,8 +62,8 @@ def repair(text: str) -> Repaired:
         while error and end < len(blocks) and _is_open(error, lines) and reread < MAX_REREAD:
             lines, end, reread = lines + blocks[end], end + 1, reread + len(lines)
             error = _without_magics(lines)
-        if error and end == start + 1 and (cut := _stray_indent(error, lines)):
-            blocks[start : start + 1] = lines[:cut], lines[cut:]
+        if error and (cut := _stray_start(error, own := blocks[start])):
+            blocks[start : start + 1] = own[:cut], own[cut:]
             continue
         if error:
             end, lines = _broken_span(blocks, start, end)
@@ -75,13 +76,15 @@ def repair(text: str) -> Repaired:
     return Repaired(text, parse(text, whole=False), broken)
 
 
-def _stray_indent(error: SyntaxError, lines: list[str]) -> int:
-    """Where a wrongly indented statement begins that is no part of the one before it, or 0."""
-    cut = min(error.lineno or 1, len(lines)) - 1
-    apart = DEFINITION.match(lines[cut]) or not any(map(DEFINITION.match, lines[:cut]))
-    if isinstance(error, IndentationError) and apart and not _without_magics(lines[:cut]):
-        return cut
-    return 0
+def _stray_start(error: SyntaxError, lines: list[str]) -> int:
+    """Where a statement begins that lost its place at the margin, or 0 if there is none."""
+    at = min(error.lineno or 1, len(lines)) - 1
+    if isinstance(error, IndentationError) and not any(map(DEFINITION.match, lines[:at])):
+        cut = at
+    else:
+        gaps = [i for i in range(2, at + 1) if not (lines[i - 2] + lines[i - 1]).strip()]
+        cut = max((i for i in gaps if TOP_LEVEL.search(lines[i])), default=0)
+    return cut if cut and not _without_magics(lines[:cut]) else 0
 
 
 def _blocks(lines: list[str]) -> list[list[str]]:
