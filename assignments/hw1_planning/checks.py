@@ -189,6 +189,8 @@ def rounds_and_sweeps(rng: Generator) -> Iterator[Call]:
     """Improves the policy once a round, for any number of rounds and sweeps."""
     for n_rounds, n_sweeps in ((1, 1), (1, 3), (4, 1), (2, 3), (3, 2)):
         yield call(*corridor(rng, 5), gamma=0.95, n_rounds=n_rounds, n_sweeps=n_sweeps)
+    # So short-sighted that the far end is not worth the walk, as it would be with less discount.
+    yield call(*corridor(rng, 4), gamma=0.1, n_rounds=5, n_sweeps=2)
     for n_rounds, n_sweeps in ((120, 1), (2, 120)):
         P, R = model(rng, ends=False, size=(2, 2))
         yield call(P, R, gamma=0.99, n_rounds=n_rounds, n_sweeps=n_sweeps)
