@@ -75,7 +75,7 @@ def test_sample_submissions_lose_nothing(sample, key):
 def test_every_mistake_is_caught_and_named(key, name):
     found = audit(ROOT, key, name, range(1))
     assert found.faults == []
-    assert found.caught == found.tried and found.named >= 0.9 * found.tried
+    assert found.caught == found.named == found.tried
     assert len(set(oracle(key).hints(HOMEWORKS[key].exercises[name]).values())) >= 4
 
 

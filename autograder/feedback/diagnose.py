@@ -84,7 +84,12 @@ def _luck(exam: Exam, program: str) -> float:
         if check is exam.exercise.core:
             with suppress(TooManyPaths):
                 paths = exam.oracle.paths(exam.exercise, program, case, reply.events)
-                luck += log(max(sum(path.events == reply.events for path in paths), 1))
+                results = {
+                    b"".join(part.round(8).tobytes() for part in path.parts)
+                    for path in paths
+                    if path.events == reply.events
+                }
+                luck += log(len(results) or 1)
     return luck
 
 
