@@ -81,7 +81,7 @@ def _luck(exam: Exam, program: str) -> float:
     """
     luck = 0.0
     for check, case, reply in exam.trials:
-        if check is exam.exercise.core:
+        if check is exam.exercise.core and reply.events:
             with suppress(TooManyPaths):
                 paths = exam.oracle.paths(exam.exercise, program, case, reply.events)
                 results = {
