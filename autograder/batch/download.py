@@ -16,9 +16,8 @@ from autograder.course import Problem
 from autograder.submission.files import JUNK, MAX_TOTAL_SIZE, MB, Refused
 from autograder.submission.find import Upload
 
-Members = Mapping[
-    str, PurePosixPath
-]  # a file or folder of the download, by the student's name for it
+# Files and folders of the download, by the student's names for them.
+Members = Mapping[str, PurePosixPath]
 
 
 def _wanted(name: str) -> bool:

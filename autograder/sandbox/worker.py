@@ -48,9 +48,7 @@ class Worker:
         self, submission: Submission, sandbox: Sandbox, spare: Process | None = None
     ) -> None:
         self.submission, self.sandbox, self._spare = submission, sandbox, spare
-        self.problems: dict[
-            tuple[str, int], str
-        ] = {}  # with top-level statements, by file and line
+        self.problems: dict[tuple[str, int], str] = {}  # at the top level, by file and line
         self._plan = submission.plan()
         self._process: Process | None = None
         self._skip: list[str] = []
@@ -182,10 +180,8 @@ class Worker:
         try:
             message = json.loads(line)
             # At most one announcement a statement, or they could go on for ever.
-            steps = (
-                sum(len(one["steps"]) for one in self._plan["modules"].values()) if loading else 0
-            )
-            while steps and "at" in message:
+            steps = sum(len(one["steps"]) for one in self._plan["modules"].values())
+            while loading and steps and "at" in message:
                 steps -= 1
                 self._step = re.findall(r"\A.*\n\d{1,9}\n\d+\Z", message["at"])[0]
                 seconds = NEEDED_SECONDS if message["needed"] else EXTRA_SECONDS
