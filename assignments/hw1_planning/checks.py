@@ -139,12 +139,8 @@ def stopping_checks(exercise: Exercise) -> None:
         P, R = model(rng, ends=False, size=(2, 2))
         yield case_for(exercise, rng, solution, P, R / 500, gamma=0.99, tol=1e-8)
         yield case_for(exercise, rng, solution, P, R / 4, gamma=0.998, tol=1e-2)
-        for slow in (
-            0,
-            1,
-            between(rng, 2, 6),
-            7,
-        ):  # one state is slow to settle, and the rest quick
+        # One state is slow to settle, and the rest quick.
+        for slow in (0, 1, between(rng, 2, 6), 7):
             P, R = np.zeros((8, 2, 8)), positive(rng, (8, 2))
             P[slow, :, slow] = 1
             if slow == 0:

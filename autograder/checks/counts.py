@@ -49,9 +49,7 @@ def repeats(what: str, draws: Table, likeliest: float) -> Count:
     """Whether a long stretch of `draws` comes twice. No draw has a chance above `likeliest`."""
     bound = RISK * 1e-6
     pairs = len(draws) ** 2
-    length = (
-        int(log(bound / pairs) / log(likeliest)) + 1
-    )  # so that pairs * likeliest**length < bound
+    length = int(log(bound / pairs) / log(likeliest)) + 1  # so pairs * likeliest**length < bound
     text = np.asarray(draws, dtype=np.uint8).tobytes()
     stretches = [text[start : start + length] for start in range(len(text) - length + 1)]
     return Count(what, int(len(set(stretches)) < len(stretches)), 1, bound)
