@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -114,8 +115,8 @@ class Exam:
                 self.trials.append(trial)
                 if not wrong and not is_right(self.exercise, self.oracle, trial):
                     wrong = True
-                    shown = Case(case.call, case.answers, case.slack, case.key)
-                    self.failures.setdefault(check.name, trial._replace(case=shown))
+                    # A copy, or later repeats would change the seed in the call that is shown.
+                    self.failures.setdefault(check.name, trial._replace(case=replace(case)))
                 if trial.reply.fault and trial.reply.fault.kind in UNREADABLE:
                     return FAIL
         return FAIL if wrong else PASS if cases else SERVER
