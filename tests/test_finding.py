@@ -14,6 +14,7 @@ from tests.support import (
     edited,
     graded,
     lost,
+    rlgrade,
     solution,
     starting_with,
     stub,
@@ -150,15 +151,21 @@ def test_a_link_out_of_the_folder_is_refused(tmp_path):
     assert "link that leaves" in graded(tmp_path).problem
 
 
-def test_a_file_named_alone_gets_its_helper_and_no_other_neighbour(tmp_path):
-    main = (
-        "from utils import *\ndef discounted_returns(*a, **k):\n    import os\n"
-        "    assert not [n for n in os.listdir() if 'other' in n]\n    return real(*a, **k)"
-    )
-    write(
-        tmp_path, {"mine": main, "utils.py": WORK + "\nreal = discounted_returns", "other.txt": ""}
-    )
-    assert lost(graded(tmp_path / "mine", only=ONE)) == []
+def test_a_file_that_staff_name_alone_gets_none_of_its_neighbours(tmp_path):
+    main = """
+import os
+def discounted_returns(*a, **k):
+    found = [name for name in ("grades.csv", "hw2-gradescope.zip") if os.path.exists(name)]
+    try:
+        import classmate
+        found.append(classmate)
+    except ImportError:
+        pass
+    raise ValueError(f"found {found}")
+"""
+    others = {"grades.csv": "1", "hw2-gradescope.zip": zipped({"a": ""}), "classmate.py": WORK}
+    write(tmp_path, {"a.py": main, **others})
+    assert "found []" in rlgrade("grade", tmp_path / "a.py", "--only", ONE[0])
 
 
 HEAD, FUNCTION = (

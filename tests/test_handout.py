@@ -107,6 +107,17 @@ def test_full_marks_and_named_hints(handout, tmp_path):
     assert "keeps the last visit" in output and "td0" not in output
 
 
+def test_a_file_named_alone_gets_its_helper_and_no_other_neighbour(handout, tmp_path):
+    main = (
+        "from utils import *\ndef discounted_returns(*a, **k):\n    import os\n"
+        "    assert not [n for n in os.listdir() if 'other' in n]\n    return real(*a, **k)"
+    )
+    helper = solution() + "\nreal = discounted_returns"
+    write(tmp_path, {"mine": main, "utils.py": helper, "other.txt": ""})
+    command = handout / ".venv/bin/rlgrade", "grade", tmp_path / "mine"
+    assert " 6/6" in run(*command, "--only", "discounted_returns")
+
+
 def test_exit_statuses(handout, tmp_path):
     command = handout / ".venv/bin/rlgrade"
     run(command, "grade", "--json", tmp_path / "out.json", cwd=tmp_path)

@@ -34,7 +34,7 @@ class Loaded:
     def __init__(self, course: Course, homework: Homework) -> None:
         path = Path(os.environ.get("SUBMISSION") or course.assignments).resolve()
         # Absolute paths, which are what a debugger's breakpoints go by.
-        upload = Upload(path, shown=str(path if path.is_dir() else path.parent))
+        upload = Upload(path, shown=str(path if path.is_dir() else path.parent), neighbours=True)
         self.submission: Submission = submission_in(upload, homework)[0]
         self.oracle: Oracle = oracle_for(course, homework)
         plan = self.submission.plan()

@@ -60,7 +60,8 @@ class Job:
             self.course.root / name for name in ("solutions", "tests", "dist")
         ] * self.course.has_solutions
         inside = self.path.resolve()
-        return Upload(self.path, avoid=[one for one in private if not inside.is_relative_to(one)])
+        avoid = [one for one in private if not inside.is_relative_to(one)]
+        return Upload(self.path, avoid, neighbours=not self.course.has_solutions)
 
     def _present(self) -> list[Homework]:
         """The homeworks that the upload has. A helper that shares an exercise's name is not one."""

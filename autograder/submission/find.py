@@ -34,10 +34,20 @@ class Code(NamedTuple):
 
 
 class Upload:
-    """A file, folder or zip. `shown` is how reports spell its path."""
+    """A file, folder or zip. `shown` is how reports spell its path.
 
-    def __init__(self, path: Path, avoid: Collection[Path] = (), shown: str | None = None) -> None:
-        self.path, self._avoid = path, avoid
+    A file that is named alone is the whole upload, since what lies beside it may be anybody's.
+    Give `neighbours` only where the code is the user's own.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        avoid: Collection[Path] = (),
+        shown: str | None = None,
+        neighbours: bool = False,
+    ) -> None:
+        self.path, self._neighbours = path, neighbours
         self.only: PurePosixPath | None = None
         self._code: dict[PurePosixPath, Code] = {}
         self._shown = "" if shown is None else shown
@@ -46,7 +56,6 @@ class Upload:
         elif path.suffix.lower() == ".zip":
             self.files = listing.in_zip(path, path.name)
         else:
-            # One file was named. What lies beside it counts only if that file asks for it.
             self.only = PurePosixPath(path.name)
             self.files = {self.only: listing.on_disk(path)}
         if shown is None:
@@ -55,16 +64,12 @@ class Upload:
             self._shown = (place.parent if self.only else place).as_posix()
 
     def look_beside(self, name: str) -> None:
-        """Add a neighbour of a file that was named alone."""
+        """Add a neighbour that a file named alone asks for, if it may have neighbours."""
+        if not (self.only and self._neighbours):
+            return
         path = self.path.parent / name
-        real = Path(os.path.realpath(path))
-        inside = real.is_relative_to(self.path.parent.resolve())
-        if (
-            self.only
-            and inside
-            and os.path.isfile(path)
-            and not any(map(real.is_relative_to, self._avoid))
-        ):
+        inside = Path(os.path.realpath(path)).is_relative_to(self.path.parent.resolve())
+        if inside and os.path.isfile(path):
             self.files[PurePosixPath(name)] = listing.on_disk(path)
 
     def code(self, name: PurePosixPath) -> Code:
