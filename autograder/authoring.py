@@ -1,10 +1,10 @@
 """Everything that a homework's `checks.py` needs from the grader. docs/authors.md is the guide."""
 
-from autograder.calls import Call, Rng, call
-from autograder.checks.cases import Case, expect
-from autograder.checks.counts import Count, count, repeats
-from autograder.checks.proxy import Proxy
-from autograder.homework import Exercise, Homework
+from autograder.model.calls import Call, Rng, call
+from autograder.model.cases import Case, expect
+from autograder.model.counts import Count, count, repeats
+from autograder.model.homework import Exercise, Homework
+from autograder.runner.proxy import Proxy
 
 __all__ = [
     "Call",

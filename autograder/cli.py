@@ -10,7 +10,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from autograder.course import Course, Problem
+from autograder.model.course import Course, Problem
 
 
 def _names(text: str) -> list[str]:
@@ -57,7 +57,7 @@ def parser() -> argparse.ArgumentParser:
     submit = command("submit", "student.submit", "Pack and grade what to upload.", work=True)
     submit.add_argument("--out", type=Path, default=Path(), metavar="DIR")
 
-    figures = command("figures", "figures.command", "Draw the lectures' figures.", work=True)
+    figures = command("figures", "student.figures", "Draw the lectures' figures.", work=True)
     figures.add_argument(
         "--only", type=_names, default=[], metavar="a,b", help="only these figures"
     )
@@ -100,7 +100,7 @@ def main() -> None:
         if arguments.module != "staff.init":
             # First, so that this course's `shared` is the one that gets imported.
             Course.find(from_anywhere=bool(getattr(arguments, "path", None)))
-        status = import_module(f"autograder.{arguments.module}").main(arguments)
+        status = import_module(f"autograder.commands.{arguments.module}").main(arguments)
     except BrokenPipeError:  # as in `rlgrade grade | head`
         os._exit(141)
     except (Problem, OSError) as problem:

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from autograder.course import Course
-from autograder.staff.audit import audit
-from autograder.staff.pool import each
+from autograder.commands.staff.audit import audit
+from autograder.commands.staff.pool import each
+from autograder.model.course import Course
 
 SEEDS, AT_A_TIME = 100, 25
 

@@ -6,13 +6,13 @@ import warnings
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.execute import InProcess
-from autograder.grading import submission_in
-from autograder.sandbox.loader import Loader
-from autograder.sandbox.output import HeadAndTail
-from autograder.staff.audit import examine
-from autograder.staff.pool import each, oracle_of
+from autograder.commands.staff.audit import examine
+from autograder.commands.staff.pool import each, oracle_of
+from autograder.model.course import Course
+from autograder.pipeline import submission_in
+from autograder.runner.calling import InProcess
+from autograder.runner.loader import Loader
+from autograder.runner.output import HeadAndTail
 from autograder.submission.find import Upload
 
 SEEDS, AT_A_TIME = 200, 25

@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from autograder.course import Course
-from autograder.grading import Options, grade
-from autograder.results import ExerciseResult
-from autograder.sandbox.worker import Sandbox
-from autograder.staff.pool import each, oracle_of
+from autograder.commands.staff.pool import each, oracle_of
+from autograder.model.course import Course
+from autograder.model.results import ExerciseResult
+from autograder.pipeline import Options, grade
+from autograder.runner.remote import Sandbox
 from autograder.submission.find import Upload
 from benchmarks.same_bug import SAME_BUG
 

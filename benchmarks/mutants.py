@@ -9,12 +9,12 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.exam import Exam
-from autograder.oracle.program import Program
-from autograder.results import FAIL, CheckResult
-from autograder.staff.audit import SameCases
-from autograder.staff.pool import each, oracle_of
+from autograder.commands.staff.audit import SameCases
+from autograder.commands.staff.pool import each, oracle_of
+from autograder.judge.exam import Exam
+from autograder.model.course import Course
+from autograder.model.results import FAIL, CheckResult
+from autograder.reference.live.program import Program
 from benchmarks.equivalent import REASONS
 from benchmarks.mutate import mutants
 

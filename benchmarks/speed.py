@@ -20,8 +20,8 @@ import gymnasium as gym
 import nbformat
 import numpy as np
 
-from autograder.course import Course
-from autograder.homework import Homework
+from autograder.model.course import Course
+from autograder.model.homework import Homework
 from benchmarks.timing import cost
 from shared.envs import CliffWalking, Recorder
 

@@ -9,11 +9,11 @@ import sys
 from functools import cache, partial
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.grading import Options, grade, oracle_for
-from autograder.sandbox.policy import within_walls
-from autograder.staff.init import PARTS
-from autograder.staff.stubs import make_stub
+from autograder.commands.staff.init import PARTS
+from autograder.commands.staff.stubs import make_stub
+from autograder.model.course import Course
+from autograder.pipeline import Options, grade, oracle_for
+from autograder.runner.policy import within_walls
 from autograder.submission.find import Upload
 
 ROOT = Path(__file__).resolve().parent.parent

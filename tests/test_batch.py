@@ -15,12 +15,20 @@ from pathlib import Path
 
 import pytest
 
-from autograder.batch import download, resume
-from autograder.batch.download import open_download, upload_of
-from autograder.batch.outcome import GRADED, Outcome
-from autograder.batch.roster import CANVAS, GRADESCOPE, MOODLE, PLAIN, Entry, Person, read_roster
-from autograder.batch.sheets import canvas_sheet, full_sheet
-from autograder.course import Course, Problem
+from autograder.commands.batch import download, resume
+from autograder.commands.batch.download import open_download, upload_of
+from autograder.commands.batch.outcome import GRADED, Outcome
+from autograder.commands.batch.roster import (
+    CANVAS,
+    GRADESCOPE,
+    MOODLE,
+    PLAIN,
+    Entry,
+    Person,
+    read_roster,
+)
+from autograder.commands.batch.sheets import canvas_sheet, full_sheet
+from autograder.model.course import Course, Problem
 from autograder.submission.files import Refused
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -144,7 +152,7 @@ def course(tmp_path):
     for name in ("autograder", "shared", "assignments", "solutions"):
         shutil.copytree(ROOT / name, root / name)
     (root / "solutions/course.secret").write_text("a secret")
-    with (root / "autograder/grading.py").open("a") as grading:
+    with (root / "autograder/pipeline.py").open("a") as grading:
         grading.write(SABOTAGE)
     return root
 
@@ -401,7 +409,7 @@ def test_any_change_to_the_course_makes_results_stale(course, monkeypatch):
         "solutions/hw1_planning/planning.py",
         "solutions/course.secret",
         "shared/episodes.py",
-        "autograder/exam.py",
+        "autograder/judge/exam.py",
     ):
         (course / name).write_bytes((course / name).read_bytes() + b"#")
         key = resume.course_key(Course(course), "hw1", True)

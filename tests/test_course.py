@@ -6,19 +6,19 @@ from math import comb
 import numpy as np
 import pytest
 
-from autograder.calls import Reply, call
-from autograder.checks import convergence
-from autograder.checks.cases import Case
-from autograder.checks.counts import RISK, Count, count, repeats, worst
-from autograder.checks.exact import Trial, is_right
-from autograder.course import KEY
-from autograder.execute import InProcess
-from autograder.grading import submission_in
-from autograder.homework import CONVERGENCE
-from autograder.oracle.frozen import FrozenOracle
-from autograder.sandbox.loader import Loader
-from autograder.staff import release, verify
-from autograder.staff.audit import audit, examine
+from autograder.commands.staff import release, verify
+from autograder.commands.staff.audit import audit, examine
+from autograder.judge import convergence
+from autograder.judge.exact import Trial, is_right
+from autograder.model.calls import Reply, call
+from autograder.model.cases import Case
+from autograder.model.counts import RISK, Count, count, repeats, worst
+from autograder.model.course import KEY
+from autograder.model.homework import CONVERGENCE
+from autograder.pipeline import submission_in
+from autograder.reference.frozen import FrozenOracle
+from autograder.runner.calling import InProcess
+from autograder.runner.loader import Loader
 from autograder.submission.find import Upload
 from tests.support import (
     COURSE,

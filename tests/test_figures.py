@@ -8,14 +8,15 @@ import numpy as np
 import pytest
 
 from autograder.cli import parser
-from autograder.course import Course, Problem
-from autograder.execute import InProcess
-from autograder.figures import bands, command
-from autograder.figures.declare import figures_of
-from autograder.figures.drawing import png
-from autograder.figures.lines import bands_file, lines_of, read_bands
-from autograder.oracle.live import LiveOracle
-from autograder.staff.stubs import make_stub
+from autograder.commands.staff import figure_bands as bands
+from autograder.commands.staff.stubs import make_stub
+from autograder.commands.student import figures as command
+from autograder.model.course import Course, Problem
+from autograder.model.figures import figures_of
+from autograder.reference.live.oracle import LiveOracle
+from autograder.report.figures import png
+from autograder.report.lines import bands_file, lines_of, read_bands
+from autograder.runner.calling import InProcess
 
 COURSE = Course.find()
 PLAIN = COURSE.root / "tests" / "submissions" / "plain"

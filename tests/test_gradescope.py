@@ -7,8 +7,8 @@ import zipfile
 import psutil
 import pytest
 
+from autograder.model.results import FAIL, CheckResult, ExerciseResult, HomeworkResult, Runs
 from autograder.report.gradescope import results_json
-from autograder.results import FAIL, CheckResult, ExerciseResult, HomeworkResult, Runs
 from tests.support import (
     HOMEWORKS,
     graded,
@@ -134,7 +134,7 @@ def test_a_fault_in_one_check_takes_the_blame_and_spares_the_rest(root):
 
 
 def test_nothing_is_run_if_it_cannot_be_confined(root):
-    confine = root / "source/autograder/sandbox/confine.py"
+    confine = root / "source/autograder/runner/confine.py"
     confine.write_text(
         starting_with(confine.read_text(), "_filter_syscalls", "raise OSError('no seccomp')")
     )

@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from autograder.oracle.program import definitions
-from autograder.staff.release import handout_zip
+from autograder.commands.staff.release import handout_zip
+from autograder.reference.live.program import definitions
 from tests.support import (
     COURSE,
     HOMEWORKS,

@@ -2,13 +2,12 @@
 
 import pytest
 
-from autograder.batch.outcome import GRADED, REFUSED, Outcome, ungraded
-from autograder.batch.roster import Entry, Person
-from autograder.batch.sheets import worths
-from autograder.batch.summary import summary_html
-from autograder.course import Course
-from autograder.report.html import results_html
-from autograder.results import (
+from autograder.commands.batch.outcome import GRADED, REFUSED, Outcome, ungraded
+from autograder.commands.batch.roster import Entry, Person
+from autograder.commands.batch.sheets import worths
+from autograder.commands.batch.summary import summary_html
+from autograder.model.course import Course
+from autograder.model.results import (
     FAIL,
     PASS,
     SERVER,
@@ -18,6 +17,7 @@ from autograder.results import (
     HomeworkResult,
     Runs,
 )
+from autograder.report.html import results_html
 from tests import browser
 
 

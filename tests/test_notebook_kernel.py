@@ -13,16 +13,16 @@ from nbclient import NotebookClient
 from traitlets.config import Config
 
 from autograder.cli import parser
-from autograder.course import Course
-from autograder.exam import generator
-from autograder.figures.declare import figures_of
-from autograder.oracle.frozen import freeze
-from autograder.oracle.live import LiveOracle
-from autograder.staff import notebooks
-from autograder.staff.notebooks import make_notebook
-from autograder.staff.release import handout_zip, zipped
-from autograder.staff.stubs import make_stub
-from autograder.student.job import Job
+from autograder.commands.staff import notebooks
+from autograder.commands.staff.notebooks import make_notebook
+from autograder.commands.staff.release import handout_zip, zipped
+from autograder.commands.staff.stubs import make_stub
+from autograder.commands.student.job import Job
+from autograder.judge.exam import generator
+from autograder.model.course import Course
+from autograder.model.figures import figures_of
+from autograder.reference.frozen import freeze
+from autograder.reference.live.oracle import LiveOracle
 from autograder.student.kernel import Grader
 
 COURSE = Course.find()

@@ -6,8 +6,8 @@ from numpy.random import Generator
 
 from assignments.hw1_planning import checks
 from autograder.authoring import Proxy
-from autograder.figures.declare import Curve, figure
-from autograder.figures.lines import Line
+from autograder.model.figures import Curve, figure
+from autograder.report.lines import Line
 from shared import Table
 from shared.envs import Tiger
 

@@ -6,8 +6,8 @@ from numpy.random import Generator
 from assignments.hw4_off_policy import checks
 from assignments.hw4_off_policy.examples import BLACKJACK_VALUE, SOFT_13, blackjack
 from autograder.authoring import Proxy
-from autograder.figures.declare import Curve, figure
-from autograder.figures.lines import Line
+from autograder.model.figures import Curve, figure
+from autograder.report.lines import Line
 
 HANDS = [1, 3, 10, 30, 100, 300, 1000]
 

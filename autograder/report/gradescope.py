@@ -17,8 +17,8 @@ from typing import Any
 from gradescope_utils.autograder_utils import decorators
 from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
 
+from autograder.model.results import FAIL, ExerciseResult, HomeworkResult
 from autograder.report import text
-from autograder.results import FAIL, ExerciseResult, HomeworkResult
 
 MAX_TEXT = 30_000  # after escaping; with the plots, inside Gradescope's 100,000 characters
 MAX_PLOTS = 60_000

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import jinja2
 
-from autograder.course import TEMPLATES
+from autograder.model.course import TEMPLATES
+from autograder.model.results import HomeworkResult, Runs
 from autograder.report import text
-from autograder.results import HomeworkResult, Runs
 
 
 def render(template: str, **values: object) -> str:

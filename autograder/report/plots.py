@@ -5,7 +5,7 @@ import io
 
 from matplotlib.figure import Figure
 
-from autograder.results import Runs
+from autograder.model.results import Runs
 
 
 def image(runs: Runs) -> str:

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.results import FAIL, SERVER, ExerciseResult, HomeworkResult
+from autograder.model.results import FAIL, SERVER, ExerciseResult, HomeworkResult
 
 WIDTH = 80
 GRADER_FAULT = (

@@ -1,1 +1,1 @@
-"""Commands and helpers for those who take a course."""
+"""What a student's own files import: the notebook, and the handout's pytest file."""

@@ -11,18 +11,18 @@ from typing import Any
 
 import pytest
 
-from autograder.checks.exact import Trial
-from autograder.course import Course
-from autograder.exam import Exam
-from autograder.execute import InProcess, execute, look_up
-from autograder.feedback.explain import explain
-from autograder.feedback.shrink import shrink
-from autograder.grading import grade_exercise, oracle_for, submission_in
-from autograder.homework import Check, Exercise, Homework
-from autograder.oracle.base import Oracle
+from autograder.diagnosis.explain import explain
+from autograder.diagnosis.shrink import shrink
+from autograder.judge.exact import Trial
+from autograder.judge.exam import Exam
+from autograder.model.course import Course
+from autograder.model.homework import Check, Exercise, Homework
+from autograder.model.results import FAIL, SERVER, WAIT, ExerciseResult
+from autograder.pipeline import grade_exercise, oracle_for, submission_in
+from autograder.reference.oracle import Oracle
 from autograder.report import text
-from autograder.results import FAIL, SERVER, WAIT, ExerciseResult
-from autograder.sandbox.loader import Loader
+from autograder.runner.calling import InProcess, execute, look_up
+from autograder.runner.loader import Loader
 from autograder.submission.files import Refused
 from autograder.submission.find import Upload
 from autograder.submission.plan import Submission

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from autograder.course import Course, Problem
-from autograder.exam import Exam
-from autograder.execute import InProcess
-from autograder.figures.declare import figures_of
-from autograder.figures.lines import lines_of, omissions
-from autograder.grading import grade_exercise, oracle_for
-from autograder.questions import grade_questions
+from autograder.judge.exam import Exam
+from autograder.judge.questions import grade_questions
+from autograder.model.course import Course, Problem
+from autograder.model.figures import figures_of
+from autograder.model.results import ExerciseResult, HomeworkResult
+from autograder.pipeline import grade_exercise, oracle_for
 from autograder.report import text
-from autograder.results import ExerciseResult, HomeworkResult
-from autograder.sandbox.output import HeadAndTail
+from autograder.report.lines import lines_of, omissions
+from autograder.runner.calling import InProcess
+from autograder.runner.output import HeadAndTail
 
 FEWER = 5  # a notebook's figure makes a fifth of the runs, to take seconds on one core
 
@@ -71,7 +71,7 @@ class Grader:
         """Show one of the homework's figures. More runs take longer and narrow the bands."""
         from IPython.display import display
 
-        from autograder.figures.drawing import png
+        from autograder.report.figures import png
 
         figure = _chosen(figures_of(self.homework), name, "figure")
         lines = lines_of(self.homework, figure)

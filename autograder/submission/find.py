@@ -9,11 +9,11 @@ from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from autograder.homework import Homework
+from autograder.model.homework import Homework
+from autograder.source.statements import Statement, closure, statements_of
 from autograder.submission import files as listing
 from autograder.submission.files import Files, Refused
-from autograder.submission.source import Source, decode, read_source
-from autograder.submission.statements import Statement, closure, statements_of
+from autograder.submission.reading import Source, decode, read_source
 
 CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
 NEVER_WORK = re.compile(r"(checks|cases|figures|mistakes|conftest|test_.*|.*_test)\.py$")

@@ -14,11 +14,11 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.homework import Homework
+from autograder.model.homework import Homework
+from autograder.source.statements import Statement, closure, statements_of
 from autograder.submission import files as listing
 from autograder.submission.find import CODE, Code, Upload
-from autograder.submission.source import Source, Unit
-from autograder.submission.statements import Statement, closure, statements_of
+from autograder.submission.reading import Source, Unit
 
 DISPLAY = re.compile(
     r"(matplotlib|pylab|seaborn|IPython|google|autograder|shared\.plots|doctest|unittest)\b"

@@ -1,1 +1,0 @@
-"""The three kinds of check: exact (with replay), counts and convergence."""

@@ -1,0 +1,1 @@
+"""What `rlgrade` runs. Student, staff, batch and server never import one another."""

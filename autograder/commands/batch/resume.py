@@ -1,0 +1,62 @@
+"""Keep each result as it comes, under a key that changes with anything that could change it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sys
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from autograder.commands.batch.outcome import Outcome
+from autograder.model.course import PACKAGE, Course
+from autograder.model.saving import save
+from autograder.submission.files import MAX_FILE_SIZE, Files
+
+HEADER = json.dumps({"rlgrade batch results, format": 1}) + "\n"
+
+
+def course_key(course: Course, homework: str, confined: bool) -> str:
+    """Every homework's files count, since one homework's checks may import another's."""
+    libraries = sys.version, version("numpy"), version("gymnasium")
+    digest = hashlib.sha256(repr((homework, confined, course.secret(), libraries)).encode())
+    for folder in (PACKAGE, course.root / "shared", course.assignments, course.solutions):
+        for path in sorted(folder.rglob("*")):
+            name = path.relative_to(folder)
+            if path.is_file() and not any(part.startswith((".", "__py")) for part in name.parts):
+                digest.update(repr((name.parts, path.read_bytes())).encode())
+    return digest.hexdigest()
+
+
+def submission_key(course: str, files: Files) -> str:
+    digest = hashlib.sha256(course.encode())
+    for name, file in sorted(files.items()):
+        digest.update(repr((name.parts, file.size)).encode())
+        if file.size <= MAX_FILE_SIZE:  # the grader reads none that is larger
+            digest.update(file.fetch())
+    return digest.hexdigest()
+
+
+class Journal:
+    """A header, then a line for each result."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.outcomes: dict[str, Outcome] = {}
+        if path.exists():
+            with path.open("rb") as lines:
+                for line in lines if lines.readline() == HEADER.encode() else ():
+                    with suppress(ValueError, TypeError):  # it was cut short
+                        label, fields = json.loads(line)
+                        self.outcomes[label] = Outcome(*fields)
+        # Written anew, so that the next line does not run on from a torn one.
+        save(path, HEADER + "".join(json.dumps(pair) + "\n" for pair in self.outcomes.items()))
+
+    def key(self, label: str) -> str:
+        return self.outcomes[label].key if label in self.outcomes else ""
+
+    def add(self, label: str, outcome: Outcome) -> None:
+        self.outcomes[label] = outcome
+        with self.path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps((label, outcome)) + "\n")

@@ -1,0 +1,79 @@
+"""`rlgrade generate`: everything under `assignments/` that is derived from something else."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from autograder.commands.staff import calibrate
+from autograder.commands.staff import figure_bands as bands
+from autograder.commands.staff.notebooks import make_notebook
+from autograder.commands.staff.pages import make_page
+from autograder.commands.staff.stubs import make_stub
+from autograder.model.course import Course, Problem
+from autograder.model.saving import save
+from autograder.reference.live.oracle import LiveOracle
+
+RECORD = "generated.json"  # what each stub was when last written, to tell whether it was edited
+
+
+def staff_course(wanted: str | None) -> tuple[Course, list[LiveOracle]]:
+    course = Course.find()
+    if not course.has_solutions:
+        raise Problem("This command is for staff: it needs the course's solutions/ folder.")
+    return course, [LiveOracle(homework) for homework in course.homeworks(wanted)]
+
+
+def student_files(oracle: LiveOracle) -> dict[str, str]:
+    """What a student starts from, by file name. Always made afresh, never read from disk."""
+    homework = oracle.homework
+    stub = make_stub(homework, oracle.source)
+    return {
+        f"{homework.module}.py": stub.text(),
+        f"{homework.module}.ipynb": make_notebook(homework, stub),
+    }
+
+
+def _record(oracle: LiveOracle) -> dict[str, str]:
+    path = oracle.homework.folder / RECORD
+    record: dict[str, str] = json.loads(path.read_bytes()) if path.exists() else {}
+    return record
+
+
+def _on_disk(path: Path) -> str | None:
+    return path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else None
+
+
+def outdated(oracle: LiveOracle) -> tuple[dict[Path, str], list[Path]]:
+    """The files to write, with their text; and the stubs that someone has edited."""
+    folder, record = oracle.homework.folder, _record(oracle)
+    wanted, edited = {folder / "README.md": make_page(oracle.homework)}, []
+    for name, text in student_files(oracle).items():
+        present = _on_disk(folder / name)
+        if present in (None, text) or calibrate.fingerprint(present) == record.get(name):
+            wanted[folder / name], record[name] = text, calibrate.fingerprint(text)
+        else:
+            edited.append(folder / name)
+    wanted[folder / RECORD] = json.dumps(record, indent=1) + "\n"
+    return {path: text for path, text in wanted.items() if _on_disk(path) != text}, edited
+
+
+def main(arguments: Namespace) -> int:
+    course, oracles = staff_course(arguments.homework)
+    written: list[Path] = []
+    for oracle in oracles:
+        files, edited = outdated(oracle)
+        for path, text in files.items():
+            save(path, text)
+        written += files
+        for path in edited:
+            print(
+                f"kept   {path.relative_to(course.root)}: it has been edited. Delete it to get a "
+                "new one."
+            )
+    written += calibrate.calibrate(course, oracles) + bands.refresh(course, oracles)
+    for path in written:
+        print(f"wrote  {path.relative_to(course.root)}")
+    print("Everything is up to date. Next: rlgrade verify")
+    return 0

@@ -1,0 +1,43 @@
+"""Spread trusted work over all cores."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from autograder.model.course import Course
+from autograder.reference.live.oracle import LiveOracle
+from autograder.report import terminal
+
+T = TypeVar("T")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def oracle_of(root: Path, homework: str) -> LiveOracle:
+    """For use inside a job, which can be given only names."""
+    return LiveOracle(Course(root).homeworks(homework)[0])
+
+
+def each(job: Callable[..., T], tasks: Sequence[tuple[Any, ...]], doing: str) -> list[T]:
+    """`job(*task)` for every task, in order, with a progress bar."""
+    if not tasks:
+        return []
+    pool = ProcessPoolExecutor(min(cores(), len(tasks)), multiprocessing.get_context("spawn"))
+    try:
+        with terminal.progress(len(tasks)) as advance:
+            futures = [pool.submit(job, *task) for task in tasks]
+            for future in as_completed(futures):
+                future.result()
+                advance(doing)
+        return [future.result() for future in futures]
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,144 @@
+"""`rlgrade verify`: audit the course before students meet it."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.commands.staff import calibrate
+from autograder.commands.staff import figure_bands as bands
+from autograder.commands.staff.audit import Audit, audit
+from autograder.commands.staff.generate import outdated, staff_course, student_files
+from autograder.commands.staff.pool import each, oracle_of
+from autograder.commands.student.job import narrowed
+from autograder.judge import convergence
+from autograder.model import counts
+from autograder.model.course import Course
+from autograder.model.homework import CONVERGENCE, COUNTS, RANDOM, Homework
+from autograder.pipeline import Options, grade
+from autograder.reference.live.oracle import LiveOracle
+from autograder.report import terminal, text
+from autograder.runner.remote import Sandbox
+from autograder.submission.find import Upload
+
+BUDGET, LEAST_NAMED = 1e-6, 0.95
+
+
+def risk(homework: Homework) -> float:
+    """The chance that correct code loses a point: the sum over the checks that leave any."""
+    kinds = Counter(check.kind for one in homework.exercises.values() for check in one.checks)
+    return kinds[COUNTS] * counts.RISK + kinds[CONVERGENCE] * convergence.risk()
+
+
+def not_ready(course: Course, oracle: LiveOracle) -> list[str]:
+    homework = oracle.homework
+    faults = [
+        f"{name} needs a `random` check, since its other checks wait on that"
+        for name, exercise in homework.exercises.items()
+        if not any(check.kind == RANDOM for check in exercise.checks)
+    ]
+    answers = getattr(oracle.solution, "ANSWERS", {})
+    faults += [
+        f"the solution's ANSWERS has no valid answer to {question.name}"
+        for question in homework.questions
+        if answers.get(question.name) not in question.options
+    ]
+    stale = [str(path.relative_to(course.root)) for path in outdated(oracle)[0]]
+    stale += [
+        f"the calibration of {convergence.band_name(*one)}" for one in calibrate.stale(oracle)
+    ]
+    stale += [f"the band of the figure {name}" for name in bands.stale(oracle)]
+    return faults + [f"{what} is stale; run: rlgrade generate" for what in stale]
+
+
+def _whole(root: Path, name: str, only: Collection[str]) -> list[str]:
+    """Grade the solution and each stub as real submissions, through a worker."""
+    oracle, course = oracle_of(root, name), Course(root)
+    homework, faults = oracle.homework, []
+    files = student_files(oracle)
+    with TemporaryDirectory() as folder:
+        for file, content, share in [
+            (f"{homework.module}.py", oracle.source, 1),
+            *((*item, 0) for item in files.items()),
+        ]:
+            path = Path(folder, file)
+            path.write_text(content, encoding="utf-8")
+            result = grade(
+                course, homework, partial(Upload, path), Sandbox(root), Options(only), oracle
+            )
+            if result.problem or result.notes or result.score != share * result.worth:
+                what = "the solution" if share else f"the stub {file}"
+                faults.append(f"{what} does not grade as it should:\n{text.report(result)}")
+    return faults
+
+
+def verify(
+    course: Course, oracles: list[LiveOracle], seeds: int, only: Collection[str] = ()
+) -> bool:
+    """Print the audit, and return whether the course passes it."""
+    unready = [
+        f"FAIL  {o.homework.name}: {fault}" for o in oracles for fault in not_ready(course, o)
+    ]
+    if unready:
+        terminal.show("\n".join(unready))
+        return False
+    homeworks = [oracle.homework for oracle in oracles]
+    names = [(h.name, name) for h in homeworks for name in h.exercises if not only or name in only]
+    audits = dict(
+        zip(
+            names,
+            each(audit, [(course.root, *one, range(seeds)) for one in names], "auditing"),
+            strict=True,
+        )
+    )
+    wholes = each(_whole, [(course.root, homework.name, only) for homework in homeworks], "grading")
+    passed = True
+    for homework, faults in zip(homeworks, wholes, strict=True):
+        mine = {name: found for (owner, name), found in audits.items() if owner == homework.name}
+        faults = judge(mine) + faults
+        if risk(homework) > BUDGET:
+            faults.append(f"correct code fails too often: the budget is {BUDGET:g}")
+        terminal.show(_table(homework, mine, seeds, faults))
+        passed &= not faults
+    return passed
+
+
+def judge(audits: dict[str, Audit]) -> list[str]:
+    faults = [f"{name}: {fault}" for name, found in audits.items() for fault in found.faults[:5]]
+    if sum(one.named for one in audits.values()) < LEAST_NAMED * sum(
+        one.tried for one in audits.values()
+    ):
+        unnamed = {f"{name}: {form}" for name, found in audits.items() for form in found.unnamed}
+        faults.append(
+            f"under {LEAST_NAMED:.0%} are named; some behave alike: {'; '.join(sorted(unnamed))}"
+        )
+    return faults
+
+
+def _table(homework: Homework, audits: dict[str, Audit], seeds: int, faults: list[str]) -> str:
+    lines = [
+        f"{homework.name}: {seeds} seed(s)",
+        f"  {'':32}{'mistakes':>9}{'caught':>9}{'named':>9}",
+    ]
+    for name, one in audits.items():
+        shares = "".join(
+            f"{part / one.tried:>9.1%}" for part in (one.caught, one.named) if one.tried
+        )
+        lines.append(f"  {name:32}{one.tried // seeds:>9}{shares}")
+    lines.append(f"  chance that correct code loses a point: at most {risk(homework):.1e}")
+    verdict = (
+        f"pass  the solution scores {homework.total:g}, the stubs 0, and generated files are "
+        "current"
+    )
+    return "\n".join([*lines, *([f"FAIL  {fault}" for fault in faults] or [verdict]), ""])
+
+
+def main(arguments: Namespace) -> int:
+    course, oracles = staff_course(arguments.homework)
+    wanted = narrowed([oracle.homework for oracle in oracles], arguments.only)
+    oracles = [oracle for oracle in oracles if oracle.homework in wanted]
+    return 0 if verify(course, oracles, arguments.seeds, arguments.only) else 1

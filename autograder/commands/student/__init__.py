@@ -1,0 +1,1 @@
+"""Commands for those who take a course."""

@@ -1,0 +1,1 @@
+"""From evidence to something a student can act on. Nothing here sets points."""

@@ -1,0 +1,162 @@
+"""Say how a wrong reply differs from the right one: the call, the step, and both values."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from autograder.judge.exact import Trial, seen
+from autograder.judge.exam import Exam
+from autograder.model.calls import Events, Reply
+from autograder.model.cases import shape_of, wrong_entries
+from autograder.reference.oracle import REFERENCE, TooManyPaths
+from shared import Misuse, Step, Table
+
+MAX_ENTRIES = 3
+
+
+def difference(exam: Exam, trial: Trial) -> str:
+    check, case, reply = trial
+    paths = [Reply(answer, reply.events) for answer in case.answers]
+    try:
+        if not paths:
+            for path in exam.oracle.paths(exam.exercise, REFERENCE, case, reply.events):
+                paths.append(path)
+    except TooManyPaths:
+        pass
+    answers = [path.parts for path in paths if path.events == reply.events and not path.fault]
+    if not answers:
+        return _wrong_action(trial, [path.events for path in paths])
+
+    names = exam.exercise.returns
+    for name, got, right in zip(names, reply.parts, answers[0], strict=True):
+        if got.shape != shape_of(right):
+            return _wrong_shape(name, got, shape_of(right))
+    names = [" and ".join(names) + " together"] if check.view else names
+    parts = seen(check, reply.parts)
+
+    def errors(answer: Sequence[Table]) -> list[tuple[str, Table, Table, tuple[int, ...]]]:
+        return [
+            (name, got, right, tuple(index))
+            for name, got, right in zip(names, parts, seen(check, answer), strict=True)
+            for index in np.argwhere(
+                wrong_entries(got, right, exam.exercise.tolerance, case.slack)
+            ).tolist()
+        ]
+
+    wrong = min(map(errors, answers), key=len)
+    steps = _steps(trial)
+    entries = [_entry(trial, step) for step in steps]
+
+    def touching(index: tuple[int, ...]) -> list[int]:
+        return [t for t, entry in enumerate(entries) if index and entry[: len(index)] == index[:2]]
+
+    wrong.sort(key=lambda error: min(touching(error[3]), default=len(steps)))
+    lines = [_step_line(t, steps[t]) for t in touching(wrong[0][3])[:4]]
+    lines += [_entry_line(*error) for error in wrong[:MAX_ENTRIES]]
+    if len(wrong) > MAX_ENTRIES:
+        lines.append(f"and {len(wrong) - MAX_ENTRIES} more")
+    if len({repr(answer) for answer in answers}) > 1:
+        lines.append("(Chance or ties allow several results here. This is the nearest to yours.)")
+    if case.call.env is not None and len(steps) <= 12:
+        lines.insert(0, f"actions played: {', '.join(str(step.action) for step in steps)}")
+    return "\n".join(lines) + _slip(*wrong[0])
+
+
+def _wrong_shape(name: str, got: Table, shape: tuple[int, ...]) -> str:
+    def words(shape: tuple[int, ...]) -> str:
+        return f"a table of shape {shape}" if shape else "a single number"
+
+    text = f"{name} should be {words(shape)}, but is {words(got.shape)}."
+    if sorted(got.shape) == sorted(shape):
+        return f"{text} Its axes are in the wrong order: is it transposed?"
+    if got.shape[1:] == shape and len(got) <= 3 and shape:
+        return f"{text} Does it return something else beside {name}?"
+    return text
+
+
+def _entry_line(name: str, got: Table, right: Table, index: tuple[int, ...]) -> str:
+    place = f"{name}{list(index)}" if index else name
+    if right.dtype == bool:
+        expected = " or ".join(map(str, np.flatnonzero(right[index])))
+        return f"{place}  expected {expected}, got {got[index]:g}"
+    # Enough digits to show the difference.
+    digits = next((n for n in range(4, 12) if f"{right[index]:.{n}g}" != f"{got[index]:.{n}g}"), 12)
+    return f"{place}  expected {right[index]:.{digits + 1}g}, got {got[index]:.{digits + 1}g}"
+
+
+def _slip(name: str, got: Table, right: Table, index: tuple[int, ...]) -> str:
+    if not np.isfinite(got[index]):
+        return (
+            f"\n\n{name} holds {got[index]}. Is something divided by zero, or growing without "
+            "bound?"
+        )
+    if got.dtype.kind == "i" and right.dtype.kind == "f" and right[index] % 1:
+        return f"\n\n{name} holds integers, so every fraction stored in it is cut off. Use floats."
+    if got.ndim == 2 and got.shape == right.T.shape and np.allclose(got, right.T):
+        return f"\n\n{name} is transposed."
+    return ""
+
+
+def _steps(trial: Trial) -> list[Step]:
+    """Every step behind the result, in time order: logged, or played by the student's code."""
+    call = trial.case.call
+    if call.env is None:
+        first = call.args[0]
+        logged = isinstance(first, list) and isinstance(first[0], list)
+        return [step for episode in first for step in episode] if logged else []
+    from shared.envs import Recorder
+    from shared.envs.graded import play_again, rebuilt
+
+    env = Recorder(rebuilt(call.env))
+    with contextlib.suppress(Misuse):
+        play_again(env, call.seed, trial.reply.events)
+    return [step for episode in env.episodes for step in episode]
+
+
+def _entry(trial: Trial, step: Step) -> tuple[int, ...]:
+    moves: Any = getattr(trial.case.call.env, "moves", None)
+    return (moves[step.state][step.action],) if moves else (step.state, step.action)
+
+
+def _step_line(time: int, step: Step) -> str:
+    after = "terminated" if step.terminated else f"next state {step.next_state}"
+    return (
+        f"step {time + 1}: state {step.state}, action {step.action}, reward {step.reward:g}, "
+        f"{after}"
+    )
+
+
+def _wrong_action(trial: Trial, paths: list[Events]) -> str:
+    """No right program plays as this one did. Show where they part."""
+    played = trial.reply.events
+
+    def shared_length(path: Events) -> int:
+        return next(
+            (t for t, (a, b) in enumerate(zip(path, played, strict=False)) if a != b),
+            min(len(path), len(played)),
+        )
+
+    time = max(map(shared_length, paths))
+    allowed = sorted({path[time] for path in paths if len(path) > time == shared_length(path)})
+    steps = _steps(trial)
+    if time == len(played):
+        wanted = trial.case.call.kwargs.get("n_episodes")
+        return (
+            f"It stopped after {len(steps)} step(s), before {wanted} episode(s) had been played "
+            "to the end."
+        )
+    if allowed and allowed[0] < 0:
+        return 'It must choose where each episode starts: env.reset(options={"state": s}).'
+    done = sum(event >= 0 for event in played[:time])
+    if played[time] < 0 or done >= len(steps):
+        return "It chose where an episode starts. Here the environment does: call env.reset()."
+    lines = [_step_line(t, steps[t]) for t in range(max(done - 3, 0), done)]
+    lines.append(
+        f"step {done + 1}: in state {steps[done].state} it played action {played[time]}, "
+        f"but the table at that moment allows only {' or '.join(map(str, allowed))}."
+    )
+    return "\n".join(lines)

@@ -1,1 +1,0 @@
-"""From a failure to something a student can act on."""

@@ -1,1 +1,0 @@
-"""The lectures' figures, drawn from a student's code over the reference's band."""

@@ -1,0 +1,1 @@
+"""The records that every other layer shares: homework, calls, evidence and results."""

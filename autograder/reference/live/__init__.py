@@ -1,0 +1,1 @@
+"""The part that runs the solutions. A handout has none of it."""

@@ -1,0 +1,49 @@
+"""What checks may ask of an oracle. They do not know whether it is live or frozen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from autograder.model.calls import Events, Reply
+from autograder.model.cases import Case
+from autograder.model.counts import Count
+from autograder.model.homework import Check, Exercise
+
+REFERENCE = ""  # the name of the program without a mistake
+DIVERGED = "diverged"  # the fault of a path that stops where it leaves the recording
+
+
+class TooManyPaths(Exception):
+    """The oracle cannot list everything that a program might do on this case."""
+
+
+class Hint(NamedTuple):
+    """What a student may learn of a known mistake. A slip leaves the algorithm recognisable."""
+
+    name: str
+    text: str
+    slip: bool
+
+
+class Oracle(Protocol):
+    live: bool  # whether it can answer for calls that it has not seen before
+
+    def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
+        """The cases of an exact check. Having none means that only the server can run it."""
+
+    def paths(
+        self, exercise: Exercise, program: str, case: Case, events: Events
+    ) -> Iterable[Reply]:
+        """What the program might reply: at least every reply that comes closest to `events`."""
+
+    def hints(self, exercise: Exercise) -> dict[str, Hint]:
+        """The programs with a known mistake. Several may share a hint."""
+
+    def counts(self, exercise: Exercise, program: str, check: Check) -> list[Count] | None:
+        """What one run of a counts check finds in the program; None if it ends in a fault."""
+
+    def answer(self, question: str) -> tuple[str, str] | None:
+        """The right option and the explanation; None in a handout."""

@@ -1,0 +1,1 @@
+"""Calling code: in this process, or in a worker process within limits."""

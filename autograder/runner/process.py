@@ -1,0 +1,155 @@
+"""One worker process: its folder, its pipes, and the watchdog that holds it to its limits."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from autograder.model.course import PACKAGE
+
+TICK = 0.15
+MAX_REPLY = 4 * 2**20
+MAX_WRITTEN, MAX_FILES_WRITTEN = 256 * 2**20, 5000
+START = "import sys; sys.path[:1] = sys.argv[1:]; from autograder.runner.worker import main; main()"
+PASSED_ON = ("OPENBLAS_", "LD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONPYCACHEPREFIX")
+
+CALL_TIME, EXERCISE_TIME, WAITING, DEADLINE, DISK = (
+    "call",
+    "exercise",
+    "waiting",
+    "deadline",
+    "disk",
+)
+
+
+class Process:
+    """Started early and idle until it is told what to load, so that its imports cost no waiting."""
+
+    def __init__(self, course_root: Path) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="rlgrade-", ignore_cleanup_errors=True)
+        self.room = Path(self._folder.name).resolve()
+        self.course_root = course_root
+        env = {key: value for key, value in os.environ.items() if key.upper().startswith(PASSED_ON)}
+        env |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MALLOC_ARENA_MAX"], "1")
+        env |= dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], str(self.room))
+        env |= {"MPLBACKEND": "Agg", "MPLCONFIGDIR": str(self.room / ".matplotlib")}
+        env |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONBREAKPOINT": "0"}
+        python = sys.executable
+        if sys.platform == "win32":  # where a venv's python.exe only launches the real one
+            python, env["__PYVENV_LAUNCHER__"] = sys._base_executable, sys.executable
+        self.popen = subprocess.Popen(
+            [python, "-s", "-c", START, str(course_root), str(PACKAGE.parent)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=self.room,
+            env=env,
+            start_new_session=True,
+        )
+        self.stopped_for = ""  # which limit it broke
+        self.allowance = float("inf")  # CPU seconds left for this exercise
+        self.deadline = float("inf")
+        self._task: list[float] | None = None  # the seconds left for what it is doing now
+        self._closed = threading.Event()
+        self._watchdog = threading.Thread(target=self._watch, daemon=True)
+        self._watchdog.start()
+
+    def copy_shared(self) -> None:
+        shutil.copytree(self.course_root / "shared", self.room / ".shared")
+
+    def send(self, text: str, seconds: float) -> None:
+        assert self.popen.stdin
+        self._task = [seconds]
+        with contextlib.suppress(OSError):  # it has died, which reading will show
+            self.popen.stdin.write(text.encode() + b"\n")
+            self.popen.stdin.flush()
+
+    def receive(self, seconds: float | None = None) -> bytes:
+        """One line, within the time given here or else to `send`. Empty if it has died."""
+        assert self.popen.stdout
+        if seconds is not None:
+            self._task = [seconds]
+        line: bytes = self.popen.stdout.readline(MAX_REPLY)
+        self._task = None
+        return line
+
+    def _watch(self) -> None:
+        """Count CPU time and time asleep, but never time spent waiting for a busy machine."""
+        used, earlier, process = None, None, None
+        while not self._closed.wait(TICK):
+            import psutil  # only now: a short grading is over before it is needed
+
+            task = self._task
+            try:
+                process = process or psutil.Process(self.popen.pid)
+                now, status = sum(process.cpu_times()[:2]), process.status()
+            except psutil.Error:
+                return
+            spent, used = now - (now if used is None else used), now
+            asleep = (
+                status in ("sleeping", "stopped", "zombie")
+                if sys.platform == "linux"
+                else not spent
+            )
+            if task and task is earlier:
+                spent = max(spent, TICK) if asleep else spent
+                task[0] -= spent
+            self.allowance -= spent
+            earlier = task
+            limits = {
+                WAITING if asleep else CALL_TIME: task is not None and task[0] < 0,
+                EXERCISE_TIME: task is not None and self.allowance < 0,
+                DEADLINE: time.monotonic() > self.deadline,
+                DISK: self._wrote_too_much(),
+            }
+            if broken := [limit for limit, over in limits.items() if over]:
+                self.stopped_for = broken[0]
+                self.popen.send_signal(
+                    signal.SIGTERM if sys.platform == "win32" else signal.SIGABRT
+                )
+                self._closed.wait(1)  # time to say which line it was on
+                self._kill()
+                return
+
+    def _wrote_too_much(self) -> bool:
+        sizes = []
+        with contextlib.suppress(OSError, RecursionError):
+            for folder, folders, names in os.walk(self.room):
+                sizes += [os.lstat(os.path.join(folder, name)).st_size for name in folders + names]
+        return len(sizes) > MAX_FILES_WRITTEN or sum(sizes) > MAX_WRITTEN
+
+    def _kill(self) -> None:
+        # Until it is waited for, its id cannot pass to another process.
+        if self.popen.returncode is None:
+            with contextlib.suppress(OSError):
+                if sys.platform == "win32":
+                    self.popen.kill()
+                else:
+                    os.killpg(self.popen.pid, signal.SIGKILL)
+
+    def close(self) -> str:
+        """End it, with anything that it started, and return its last words."""
+        if self._closed.is_set():
+            return ""
+        self._closed.set()
+        self._watchdog.join()
+        self._kill()
+        self.popen.wait()
+        assert self.popen.stdin and self.popen.stdout and self.popen.stderr
+        if sys.platform != "win32":
+            os.set_blocking(self.popen.stderr.fileno(), False)
+        words = self.popen.stderr.read(2**16) or b""
+        for pipe in (self.popen.stdin, self.popen.stdout, self.popen.stderr):
+            with contextlib.suppress(OSError):
+                pipe.close()
+        with contextlib.suppress(RecursionError):
+            self._folder.cleanup()
+        return words.decode(errors="replace")

@@ -1,0 +1,243 @@
+"""The grader's side of the worker: load a submission, make calls, and survive whatever happens."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from autograder.model.calls import CRASH, OUT_OF_TIME, TIMEOUT, Call, Fault, Reply
+from autograder.model.course import Problem
+from autograder.runner import process
+from autograder.runner.process import Process
+from autograder.submission.files import read
+from autograder.submission.plan import Submission
+from autograder.values import codec
+
+T = TypeVar("T")
+NEEDED_SECONDS, EXTRA_SECONDS = 4.0, 0.6  # for one top-level statement
+LOAD_SECONDS = 12.0  # for all of them
+MAX_LOADS = 12
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+
+
+class Unconfined(Problem):
+    """The walls could not be put up."""
+
+
+class Sandbox(NamedTuple):
+    """How to hold a submission. With `secrets`, it is walled off from them and all else."""
+
+    course_root: Path
+    secrets: list[Path] | None = None
+    deadline: float = float("inf")  # on the monotonic clock
+
+
+class Died(Exception):
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
+class Worker:
+    def __init__(
+        self, submission: Submission, sandbox: Sandbox, spare: Process | None = None
+    ) -> None:
+        self.submission, self.sandbox, self._spare = submission, sandbox, spare
+        self.problems: dict[tuple[str, int], str] = {}  # at the top level, by file and line
+        self._plan = submission.plan()
+        self._process: Process | None = None
+        self._skip: list[str] = []
+        self._step, self._loaded = "", False
+        self._unloadable: Fault | None = None
+        self._allowance = self._limit = float("inf")
+
+    def __enter__(self) -> Worker:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.restart()
+        if self._spare:
+            self._spare.close()
+
+    def begin(self, seconds: float) -> None:
+        self._allowance = self._limit = seconds
+        if self._process:
+            self._process.allowance = seconds
+
+    def restart(self) -> bool:
+        if self._process:
+            self._allowance = self._process.allowance
+            self._process.close()
+            self._process = None
+        return True
+
+    def run(self, name: str, n_parts: int, call: Call, seconds: float) -> Reply:
+        try:
+            request = [name, n_parts, call, seconds]
+            reply = self._ask(request, seconds, lambda message: _reply(message, n_parts))
+        except Died as died:
+            return Reply(fault=died.fault)
+        if reply.fault and reply.fault.kind == CRASH:
+            self.restart()  # it ran out of memory, and may still hold all of it
+        return reply
+
+    def printed(self) -> str:
+        try:
+            return (
+                self._ask("printed", 2, lambda m: str(m["printed"])[:2000]) if self._process else ""
+            )
+        except Died:
+            return ""
+
+    def answers(self) -> dict[str, str]:
+        self.begin(LOAD_SECONDS)
+        try:
+            return self._ask(
+                "answers", 2, lambda m: {k: str(v)[:100] for k, v in m["answers"].items()}
+            )
+        except Died:
+            return {}
+
+    def _ask(self, request: Any, seconds: float, understand: Callable[[Any], T]) -> T:
+        if time.monotonic() > self.sandbox.deadline:
+            raise Died(self._stopped(process.DEADLINE, seconds))
+        self.load()
+        assert self._process
+        self._process.send(codec.dumps(request), seconds)
+        return self._hear(understand, seconds)
+
+    def load(self) -> None:
+        """Start a worker if none is running. A statement that kills one is left out of the next."""
+        left = LOAD_SECONDS
+        for attempt in range(MAX_LOADS):
+            if self._process or self._unloadable:
+                break
+            running = self._start()
+            running.allowance, self._step = left, ""
+            try:
+                self._hear(self._note_loaded, NEEDED_SECONDS, loading=True)
+                # Loading is free the first time. After an accident, that exercise pays for it.
+                running.allowance = self._allowance - (left - running.allowance) * self._loaded
+                self._loaded = True
+            except Died as died:
+                left = running.allowance
+                if left < 0 or not self._step or attempt == MAX_LOADS - 1:
+                    message = f"The code at the top level could not be loaded. {died.fault.message}"
+                    self._unloadable = died.fault._replace(message=message)
+                else:
+                    self._leave_out(self._step, died.fault, all_extras=attempt > 0)
+        if self._unloadable:
+            raise Died(self._unloadable)
+
+    def _leave_out(self, step: str, fault: Fault, all_extras: bool) -> None:
+        self._skip.append(step)
+        file, line, _ = step.split("\n")
+        cause = "It ran too long" if fault.kind == TIMEOUT else "It ended the program"
+        self.problems[file, int(line)] = f"{cause}, and was left out."
+        for module in self._plan["modules"].values() if all_extras else ():
+            module["steps"] = [step for step in module["steps"] if step[2]]
+
+    def _start(self) -> Process:
+        self._process = running = self._spare or Process(self.sandbox.course_root)
+        self._spare, running.deadline = None, self.sandbox.deadline
+        for place, name in self.submission.data.items():
+            (running.room / place).parent.mkdir(parents=True, exist_ok=True)
+            (running.room / place).write_bytes(read(self.submission.upload.files, name))
+        secrets = self.sandbox.secrets
+        if secrets is not None:
+            running.copy_shared()
+        setup = {
+            "plan": self._plan,
+            "skip": self._skip,
+            "secrets": None if secrets is None else [str(path.resolve()) for path in secrets],
+        }
+        running.send(json.dumps(setup), 30)
+        # No student code has run yet, so this one line can be believed.
+        first = json.loads(running.receive() or "{}")
+        if "confined" not in first:
+            self._process, words = None, running.close()
+            if "unconfined" in first:
+                raise Unconfined(first["unconfined"])
+            if running.stopped_for == process.DEADLINE:
+                raise Died(self._stopped(process.DEADLINE, 0))
+            raise RuntimeError(f"The worker did not start. {words}")
+        return running
+
+    def _note_loaded(self, message: Any) -> None:
+        for file, line, text in message["problems"][:200]:
+            self.problems[str(file), int(line)] = str(text)[:1000]
+        self._skip += map(str, message["slow"])
+
+    def _hear(self, understand: Callable[[Any], T], seconds: float, loading: bool = False) -> T:
+        assert self._process
+        running = self._process
+        line = running.receive(seconds if loading else None)
+        try:
+            message = json.loads(line)
+            # At most one announcement a statement, or they could go on for ever.
+            steps = sum(len(one["steps"]) for one in self._plan["modules"].values())
+            while loading and steps and "at" in message:
+                steps -= 1
+                self._step = re.findall(r"\A.*\n\d{1,9}\n\d+\Z", message["at"])[0]
+                seconds = NEEDED_SECONDS if message["needed"] else EXTRA_SECONDS
+                message = json.loads(line := running.receive(seconds))
+            return understand(message)
+        except MALFORMED:
+            pass
+        self._process, words = None, running.close()
+        if not loading:
+            self._allowance = running.allowance
+        if running.stopped_for:
+            fault = self._stopped(running.stopped_for, seconds)
+        elif len(line) >= process.MAX_REPLY:
+            fault = Fault(CRASH, f"Its reply is over the limit of {process.MAX_REPLY >> 20} MB.")
+        elif line:
+            fault = Fault(CRASH, "It wrote into the grader's own channel instead of returning.")
+        elif words.startswith("Fatal Python error"):
+            fault = Fault(CRASH, f"It crashed Python itself. {words.splitlines()[0][:200]}")
+        else:
+            fault = Fault(
+                CRASH, "It ended the whole program, as os._exit() does, without returning."
+            )
+        frames = re.findall(r'File "(.*)", line (\d{1,9}) in (.*)', words)
+        raise Died(fault._replace(frames=[(f, int(n), name) for f, n, name in reversed(frames)]))
+
+    def _stopped(self, limit: str, seconds: float) -> Fault:
+        return {
+            process.CALL_TIME: Fault(
+                TIMEOUT, f"It was still running after {seconds:g} s of CPU time. Is a loop endless?"
+            ),
+            process.WAITING: Fault(
+                TIMEOUT, f"It was still waiting for something after {seconds:g} s."
+            ),
+            process.EXERCISE_TIME: Fault(
+                OUT_OF_TIME, f"It used up the {self._limit:g} s of CPU time that one exercise has."
+            ),
+            process.DEADLINE: Fault(
+                OUT_OF_TIME,
+                "The server's time ran out before this was graded. If your code is quick on your "
+                "own machine, submit again and tell the course staff.",
+            ),
+            process.DISK: Fault(CRASH, "It wrote too many files, or too much into them."),
+        }[limit]
+
+
+def _reply(message: Any, n_parts: int) -> Reply:
+    """Rebuild a reply from plain numbers and text, whatever was really sent."""
+    events = tuple(map(int, message["events"]))
+    if message["fault"]:
+        kind, text, frames = message["fault"]
+        places = [(str(file), int(line), str(name)[:100]) for file, line, name in frames[-30:]]
+        return Reply((), events, Fault(str(kind)[:100], str(text)[:2000], places))
+    parts = []
+    for shape, numbers in message["parts"]:
+        kind = int if numbers and type(numbers[0]) is int else float
+        parts.append(np.array(numbers, dtype=kind).reshape(shape))
+    if len(parts) != n_parts:
+        raise ValueError
+    return Reply(parts, events)

@@ -1,0 +1,113 @@
+"""The worker's own side: confine itself, load the submission, then answer calls.
+
+It is given code and arguments, never a solution or an expected value. Nothing that it says is
+trusted: see `worker.py`.
+"""
+
+from __future__ import annotations
+
+import builtins
+import faulthandler
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy.random  # noqa: F401  (now, while the grader is busy with its own start)
+
+import shared
+from autograder.model.calls import Call
+from autograder.runner.calling import execute, look_up, read_answers
+from autograder.runner.loader import Loader
+from autograder.runner.output import HeadAndTail
+from autograder.values import codec
+
+MEMORY = 560 * 2**20  # with the grader's own, inside Gradescope's 768 MB
+FILE_SIZE = 32 * 2**20
+
+
+def main() -> None:
+    requests, replies, dumps = _take_pipes()
+
+    def send(**message: Any) -> None:
+        replies.write(json.dumps(message).encode() + b"\n")
+        replies.flush()
+
+    setup = json.loads(requests.readline() or sys.exit())
+    _limit()
+    if setup["secrets"] is not None:
+        from autograder.runner.confine import confine
+
+        try:
+            confine(Path.cwd(), [Path(secret) for secret in setup["secrets"]])
+        except Exception as error:
+            send(unconfined=f"{type(error).__name__}: {error}")
+            return
+        shared.__path__[:] = [os.path.abspath(".shared")]
+    del sys.path[:2]
+    send(confined=True)
+
+    output = _tame()
+    loader = Loader(
+        setup["plan"], Path.cwd(), setup["skip"], lambda step, needed: send(at=step, needed=needed)
+    )
+    names = loader.load()
+    send(problems=loader.problems, slow=loader.slow)
+
+    for line in requests:
+        request = codec.loads(line)
+        if request == "printed":
+            send(printed=output.take())
+        elif request == "answers":
+            send(answers=read_answers(names))
+        else:
+            name, n_parts, (args, kwargs, repeat), seconds = request
+            if sys.platform == "win32":  # which has no signal to ask where a process is
+                faulthandler.dump_traceback_later(seconds, file=dumps)
+            parts, events, fault = execute(
+                look_up(names, name), n_parts, Call(args, kwargs, repeat)
+            )
+            faulthandler.cancel_dump_traceback_later()
+            if pyplot := sys.modules.get("matplotlib.pyplot"):
+                pyplot.close("all")
+            sys.stdout = sys.stderr = output
+            send(parts=[(p.shape, p.ravel().tolist()) for p in parts], events=events, fault=fault)
+
+
+def _take_pipes() -> tuple[BinaryIO, BinaryIO, int]:
+    """Move the three pipes out of the way of anything that prints, reads or closes."""
+    requests, replies, dumps = os.dup(0), os.dup(1), os.dup(2)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for standard in (0, 1, 2):
+        os.dup2(nothing, standard)
+    faulthandler.enable(dumps, all_threads=True)
+    return os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), dumps
+
+
+def _limit() -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    limits = {
+        resource.RLIMIT_FSIZE: FILE_SIZE,
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_NOFILE: 200,
+    }
+    if sys.platform == "linux":
+        limits[resource.RLIMIT_AS] = MEMORY
+    for kind, wanted in limits.items():
+        hard = resource.getrlimit(kind)[1]
+        limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(kind, (limit, limit))
+
+
+def _tame() -> HeadAndTail:
+    """Nobody is watching, so printing, asking and pausing for a viewer all cost nothing."""
+    sys.stdout = sys.stderr = output = HeadAndTail()
+    builtins.input = lambda prompt="": ""
+    time.sleep = lambda seconds: None
+    sys.setrecursionlimit(6000)  # a recursive return over a long episode is correct too
+    return output

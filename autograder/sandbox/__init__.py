@@ -1,1 +1,0 @@
-"""Running student code in another process, within limits."""
