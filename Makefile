@@ -41,6 +41,7 @@ test: .venv/ready-dev
 lint: .venv/ready-dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: .venv/ready-dev
 	$(BIN)/python -m benchmarks $(ONLY)

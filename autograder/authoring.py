@@ -1,21 +1,31 @@
-"""Everything that a homework's `checks.py` needs from the grader. docs/authors.md is the guide."""
+"""The one import that a course's files need from the grader. docs/authors.md is the guide."""
 
+import autograder.rl  # noqa: F401  (so that episodes and worlds can be arguments)
 from autograder.model.calls import Call, Rng, call
 from autograder.model.cases import Case, expect
 from autograder.model.counts import Count, count, repeats
+from autograder.model.figures import Curve, figure
 from autograder.model.homework import Exercise, Homework
+from autograder.model.mistakes import FIRST, Edit, Mistake
+from autograder.report.lines import Line
 from autograder.runner.proxy import Proxy
 
 __all__ = [
+    "FIRST",
     "Call",
     "Case",
     "Count",
+    "Curve",
+    "Edit",
     "Exercise",
     "Homework",
+    "Line",
+    "Mistake",
     "Proxy",
     "Rng",
     "call",
     "count",
     "expect",
+    "figure",
     "repeats",
 ]

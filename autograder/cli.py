@@ -10,7 +10,11 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from autograder.model.course import Course, Problem
+from autograder import __version__
+from autograder.model.course import PACKAGE, Course
+from autograder.model.errors import Problem
+
+WITHOUT_COURSE = ("staff.init", "staff.upgrade")
 
 
 def _names(text: str) -> list[str]:
@@ -25,6 +29,7 @@ def _positive(text: str) -> int:
 
 def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser("rlgrade", description="Autograded homework for tabular RL.")
+    main.add_argument("--version", action="version", version=f"rlgrade {__version__}")
     commands = main.add_subparsers(required=True, metavar="command")
 
     def command(name: str, module: str, help: str, work: bool = False) -> argparse.ArgumentParser:
@@ -34,7 +39,7 @@ def parser() -> argparse.ArgumentParser:
             sub.add_argument(
                 "path", nargs="?", type=Path, help="a file, folder or zip (assignments/)"
             )
-        if name != "init":
+        if module not in WITHOUT_COURSE:
             sub.add_argument("--homework", metavar="hw2", help="only this homework")
         if work or name == "batch":
             sub.add_argument(
@@ -87,6 +92,9 @@ def parser() -> argparse.ArgumentParser:
 
     init = command("init", "staff.init", "Make a new course folder.")
     init.add_argument("folder", type=Path, metavar="DIR")
+
+    upgrade = command("upgrade", "staff.upgrade", "Bring a course folder up to this rlgrade.")
+    upgrade.add_argument("folder", type=Path, metavar="DIR")
     return main
 
 
@@ -97,7 +105,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        if arguments.module != "staff.init":
+        if not (PACKAGE / "commands" / arguments.module.split(".")[0]).is_dir():
+            raise Problem("This command is for staff: it needs the course's own folder.")
+        if arguments.module not in WITHOUT_COURSE:
             # First, so that this course's `shared` is the one that gets imported.
             Course.find(from_anywhere=bool(getattr(arguments, "path", None)))
         status = import_module(f"autograder.commands.{arguments.module}").main(arguments)

@@ -1,4 +1,4 @@
-"""The straight line from an upload to a result: find, load, examine, explain."""
+"""The straight line from an upload to a result: find, load, judge, diagnose, score."""
 
 from __future__ import annotations
 
@@ -8,18 +8,23 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from autograder.diagnosis.notes import notes_on
-from autograder.judge.exam import Exam, blank_checks
-from autograder.judge.questions import QUESTIONS, grade_questions
+from autograder.judge.exam import Exam
+from autograder.judge.questions import judge_questions
 from autograder.model.calls import NOT_STARTED, Runner
-from autograder.model.course import Course, Problem
-from autograder.model.homework import Exercise, Homework
-from autograder.model.results import ExerciseResult, HomeworkResult
+from autograder.model.course import Course
+from autograder.model.diagnosis import Diagnosis
+from autograder.model.errors import Problem, Refused
+from autograder.model.evidence import Evidence
+from autograder.model.homework import QUESTIONS, Exercise, Homework
+from autograder.model.results import FAIL, ExerciseResult, HomeworkResult
 from autograder.reference.oracle import Oracle
 from autograder.runner.process import Process
-from autograder.runner.remote import Sandbox, Worker
-from autograder.submission.files import Refused
+from autograder.runner.remote import RemoteRunner, Sandbox
+from autograder.scoring.score import blank_checks, points_passed, score
 from autograder.submission.find import Upload, find
 from autograder.submission.plan import Submission
+
+UNDECIDED = "The check {} has too many paths for replay to tell whether this code is right."
 
 
 def oracle_for(course: Course, homework: Homework) -> Oracle:
@@ -70,7 +75,7 @@ def grade(
             if options.seed is None
             else str(options.seed)
         )
-        with Worker(submission, sandbox, options.spare) as worker:
+        with RemoteRunner(submission, sandbox, options.spare) as worker:
             for exercise in exercises:
                 options.progress(exercise.name)
                 exam = Exam(homework, exercise, worker, oracle, seed)
@@ -105,14 +110,17 @@ def grade_exercise(
         result.started = False
         return result
     try:
-        result.checks = exam.sit(skip)
-        result.printed, result.timed_out = exam.runner.printed(), exam.timed_out
-        if not definition and _only_raises_not_implemented(exam):
-            result.started, result.checks = False, blank_checks(exam.homework, exam.exercise)
-        elif not result.passed:
-            from autograder.diagnosis.explain import give_feedback
+        evidence = exam.sit(skip)
+        if not definition and _only_raises_not_implemented(result.name, evidence):
+            result.started = False
+            return result
+        _record(result, exam, evidence, Diagnosis())  # which stands if the diagnosis breaks
+        if evidence.failed:
+            from autograder.diagnosis.diagnose import diagnose
 
-            give_feedback(exam, result, submission, explained)
+            _record(result, exam, evidence, diagnose(exam, evidence, submission, explained))
+        elif undecided := [one.check.name for one in evidence.findings if one.undecided]:
+            result.grader_fault = UNDECIDED.format(undecided[0])
     except (Problem, Refused):
         raise
     except Exception:
@@ -121,12 +129,28 @@ def grade_exercise(
     return result
 
 
-def _only_raises_not_implemented(exam: Exam) -> bool:
+def _record(result: ExerciseResult, exam: Exam, evidence: Evidence, found: Diagnosis) -> None:
+    result.checks, result.score, result.basis = score(exam.homework, exam.exercise, evidence, found)
+    result.printed = evidence.printed if found.printed is None else found.printed
+    result.timed_out = evidence.timed_out
+    if hint := found.habit or found.mistake:
+        result.mistake, result.hint = hint.name, hint.text
+    for check in [check for check in result.checks if check.status == FAIL][:1]:
+        check.detail = found.detail
+
+
+def grade_questions(homework: Homework, answers: dict[str, str], oracle: Oracle) -> ExerciseResult:
+    result = judge_questions(homework, answers, oracle)
+    result.score = points_passed(result.checks)
+    return result
+
+
+def _only_raises_not_implemented(name: str, evidence: Evidence) -> bool:
     """How a stub shows itself where its source is not at hand, as in a kernel."""
-    fault = exam.trials[0].reply.fault if exam.trials else None
-    if exam.answered or not fault or fault.kind != NOT_STARTED:
+    fault = evidence.trials[0].reply.fault if evidence.trials else None
+    if evidence.answered or not fault or fault.kind != NOT_STARTED:
         return False
-    return not fault.frames or fault.frames[-1][2] == exam.exercise.name
+    return not fault.frames or fault.frames[-1][2] == name
 
 
 def _point_to_helpers(

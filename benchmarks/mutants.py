@@ -13,8 +13,9 @@ from autograder.commands.staff.audit import SameCases
 from autograder.commands.staff.pool import each, oracle_of
 from autograder.judge.exam import Exam
 from autograder.model.course import Course
-from autograder.model.results import FAIL, CheckResult
+from autograder.model.results import FAIL
 from autograder.reference.live.program import Program
+from autograder.source.fragments import tidy
 from benchmarks.equivalent import REASONS
 from benchmarks.mutate import mutants
 
@@ -24,17 +25,14 @@ def _survivors(root: Path, homework: str, name: str) -> tuple[int, list[str]]:
     oracle = SameCases(oracle_of(root, homework).homework)
     exercise = oracle.homework.exercises[name]
     reference = oracle.program(exercise)
-    original, sources = ast.unparse(ast.parse(reference.source)), mutants(reference.source)
+    code = tidy(reference.source)
+    original, sources = ast.unparse(ast.parse(code)), mutants(code)
 
     def survives(source: str) -> bool:
         exam = Exam(
-            oracle.homework, exercise, Program(name, source, reference.module), oracle, "mutants"
+            oracle.homework, exercise, Program(name, source, reference.modules), oracle, "mutants"
         )
-        for check in exercise.in_order():
-            exam.run(check, result := CheckResult("", "", 0))
-            if result.status == FAIL:
-                return False
-        return True
+        return all(exam.run(check).status != FAIL for check in exercise.in_order())
 
     return len(sources), [_change(original, source) for source in sources if survives(source)]
 

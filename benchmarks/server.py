@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.commands.staff.release import gradescope_zip
+from autograder.commands.staff.packing import gradescope_zip
 from benchmarks.speed import COURSE, PLAIN, row
 from benchmarks.timing import cost
 

@@ -2,7 +2,7 @@
 written; an exercise gets the forms whose text it has. (Replacing text by itself only asks that
 it be there.)"""
 
-from autograder.model.mistakes import FIRST, Edit, Mistake
+from autograder.authoring import FIRST, Edit, Mistake
 
 
 def instead(algorithm: str, question: str, *forms: Edit) -> Mistake:

@@ -28,8 +28,8 @@ from autograder.commands.batch.roster import (
     read_roster,
 )
 from autograder.commands.batch.sheets import canvas_sheet, full_sheet
-from autograder.model.course import Course, Problem
-from autograder.submission.files import Refused
+from autograder.model.course import Course
+from autograder.model.errors import Problem, Refused
 
 ROOT = Path(__file__).resolve().parents[1]
 SOLUTION = (ROOT / "solutions/hw1_planning/planning.py").read_text(encoding="utf-8")

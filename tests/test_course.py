@@ -8,14 +8,18 @@ import pytest
 
 from autograder.commands.staff import release, verify
 from autograder.commands.staff.audit import audit, examine
+from autograder.commands.staff.packing import zipped
 from autograder.judge import convergence
-from autograder.judge.exact import Trial, is_right
+from autograder.judge.counts import worst
+from autograder.judge.exact import is_right
 from autograder.model.calls import Reply, call
 from autograder.model.cases import Case
-from autograder.model.counts import RISK, Count, count, repeats, worst
+from autograder.model.counts import RISK, Count, count, repeats
 from autograder.model.course import KEY
+from autograder.model.evidence import Trial
 from autograder.model.homework import CONVERGENCE
 from autograder.pipeline import submission_in
+from autograder.reference.bands import FOR_CHECKS, read_bands
 from autograder.reference.frozen import FrozenOracle
 from autograder.runner.calling import InProcess
 from autograder.runner.loader import Loader
@@ -85,7 +89,7 @@ def test_the_answer_key_is_as_fair_and_as_strict(key, name, tmp_path):
     contents, found = release.frozen(ROOT, key, name)
     assert found.faults == [] and found.named >= 0.9 * found.tried
     homework = HOMEWORKS[key]
-    frozen = FrozenOracle(homework, write(tmp_path, {KEY: release.zipped(contents)}) / KEY)
+    frozen = FrozenOracle(homework, write(tmp_path, {KEY: zipped(contents)}) / KEY)
     for sample in SAMPLES:
         loader = Loader(submission_in(Upload(sample), homework)[0].plan(), sample)
         try:
@@ -124,7 +128,7 @@ def test_another_algorithm_earns_no_convergence_points(name, other, tmp_path):
 
 
 def test_the_bands_alone_tell_the_lectures_algorithms_apart():
-    bands = convergence.read_bands(HOMEWORKS["hw3"]) | convergence.read_bands(HOMEWORKS["hw2"])
+    bands = read_bands(HOMEWORKS["hw3"], FOR_CHECKS) | read_bands(HOMEWORKS["hw2"], FOR_CHECKS)
     assert bands["sarsa.safe_path"]["high"] < -14 < bands["q_learning.optimal_path"]["low"]
     assert bands["q_learning.optimal_path"]["high"] == pytest.approx(-13, abs=0.05)
     assert bands["double_q_learning.no_bias"]["high"] < bands["q_learning.maximization_bias"]["low"]
@@ -152,10 +156,13 @@ def test_counts_see_a_wrong_rate_and_a_repeated_stretch():
     assert worst([repeats("", np.tile(draws[:300] < 0.5, 2), 0.5)])
 
 
-def test_endless_ties_never_fail_correct_code():
+def test_too_many_paths_is_no_verdict_either_way():
     exercise = HOMEWORKS["hw1"].exercises["generalized_policy_iteration"]
     P, R = np.ones((1, 2, 1)), np.array([[1.0, 1.000019]])
     case = Case(call(P, R, gamma=0.99, n_rounds=120, n_sweeps=1))
-    for reward in R[0]:
-        reply = Reply([np.array([reward * (1 - 0.99**120) / (1 - 0.99)])])
-        assert is_right(exercise, oracle("hw1"), Trial(exercise.core, case, reply))
+    worse, best = R[0] * (1 - 0.99**120) / (1 - 0.99)
+    verdicts = [
+        is_right(exercise, oracle("hw1"), Trial(exercise.core, case, Reply([np.array([value])])))
+        for value in (best, worse, 0.0)
+    ]
+    assert verdicts == [True, None, None]

@@ -16,7 +16,6 @@ from gymnasium.utils.env_checker import check_env
 
 import shared
 from shared import Misuse, Step, envs, rollout, rollouts
-from shared.envs.graded import Graded
 
 SEED = 0
 LEFT, RIGHT = 0, 1
@@ -101,7 +100,7 @@ def test_every_environment_defined_in_the_package_is_exported():
     }
     parents = {parent for kind in defined for parent in kind.__mro__[1:]}
     assert set(BUILDERS) < set(EXPORTED)
-    assert defined - parents - {Graded} <= set(EXPORTED.values())  # which only the grader builds
+    assert defined - parents <= set(EXPORTED.values())
 
 
 @pytest.mark.filterwarnings("ignore:.*not having a spec", "ignore:.*from the unwrapped version")

@@ -8,15 +8,18 @@ import numpy as np
 import pytest
 
 from autograder.cli import parser
-from autograder.commands.staff import figure_bands as bands
+from autograder.commands.staff import calibrate
 from autograder.commands.staff.stubs import make_stub
 from autograder.commands.student import figures as command
-from autograder.model.course import Course, Problem
+from autograder.model.course import Course
+from autograder.model.errors import Problem
 from autograder.model.figures import figures_of
+from autograder.reference.bands import FOR_FIGURES, read_bands
 from autograder.reference.live.oracle import LiveOracle
 from autograder.report.figures import png
-from autograder.report.lines import bands_file, lines_of, read_bands
+from autograder.report.lines import lines_of
 from autograder.runner.calling import InProcess
+from tests.support import copy_course, rlgrade
 
 COURSE = Course.find()
 PLAIN = COURSE.root / "tests" / "submissions" / "plain"
@@ -125,20 +128,19 @@ def test_the_reference_shows_the_maximisation_bias_of_the_book():
 
 def test_bands_go_stale_with_their_solution_and_only_those_are_made_again(tmp_path, monkeypatch):
     one = homework("hw1")
-    oracle, committed = LiveOracle(one), read_bands(one)
-    assert bands.stale(oracle) == []
+    oracle, committed = LiveOracle(one), read_bands(one, FOR_FIGURES)
+    assert calibrate.stale(oracle) == []
 
     changed = tmp_path / "planning.py"
     changed.write_text(oracle.source + "\n\ndef belief_update(*args):\n    pass\n", "utf-8")
     with monkeypatch.context() as patch:
         patch.setattr(oracle.solution, "__file__", str(changed))
-        assert bands.stale(LiveOracle(one)) == ["tiger"]
+        assert [band.name for band in calibrate.stale(LiveOracle(one))] == ["tiger"]
 
-    monkeypatch.setattr(one, "folder", tmp_path / one.name)
-    one.folder.mkdir()
-    (one.folder / "figures.py").touch()
+    course = copy_course(tmp_path / "course")
+    file = course / "assignments" / one.name / FOR_FIGURES
     marked = committed["sweeps"] | {"curves": "as they were"}
-    bands_file(one).write_text(json.dumps({"sweeps": marked, "retired": {}}))
-    assert bands.refresh(COURSE, [oracle]) == [bands_file(one)]
-    assert read_bands(one) == {"sweeps": marked, "tiger": committed["tiger"]}
-    assert bands.refresh(COURSE, [oracle]) == []
+    file.write_text(json.dumps({"sweeps": marked, "retired": {}}))
+    assert "wrote" in rlgrade("generate", "--homework", "hw1", cwd=course)
+    assert json.loads(file.read_text()) == {"sweeps": marked, "tiger": committed["tiger"]}
+    assert "wrote" not in rlgrade("generate", "--homework", "hw1", cwd=course)

@@ -8,8 +8,9 @@ import zipfile
 
 import pytest
 
-from autograder.commands.staff.release import handout_zip
-from autograder.reference.live.program import definitions
+from autograder.commands.staff.packing import handout_zip
+from autograder.source.dependencies import read
+from autograder.source.fragments import tidy
 from tests.support import (
     COURSE,
     HOMEWORKS,
@@ -50,11 +51,11 @@ def assert_no_secrets(data, secret):
         live = oracle(key)
         for name, answer in live.solution.ANSWERS.items():
             assert not re.search(rf"""{name}\\?["']: \\?["']{answer}""", everything)
-            assert live.notes.EXPLANATIONS[name] not in everything
+            assert live.catalogue.EXPLANATIONS[name] not in everything
         for exercise in homework.exercises.values():
             for program in ["", *live.hints(exercise)]:
-                for function in definitions(live.program(exercise, program).source).values():
-                    body = function.split(":\n", 1)[1].split("\n")
+                for statement in read(tidy(live.program(exercise, program).source)):
+                    body = statement.text.split(":\n", 1)[1].split("\n")
                     assert " ".join(" ".join(body).split()) not in everything
         for line in solution(key).split("\n"):
             if re.search(r"gamma \*.*\[|\+=.*\[|linalg", line) and line.strip() not in stub(key):

@@ -33,15 +33,15 @@ def report(tmp_path_factory):
         CheckResult("long", "Converges.", 4, FAIL, markup("detail"), runs),
         CheckResult("last", "Is patient.", 2, WAIT),
     ]
-    failing = ExerciseResult("td0", checks, markup("where"), floor=6)
+    failing = ExerciseResult("td0", checks, markup("where"), score=6, basis="It fits one slip.")
     failing.mistake, failing.hint = "discount dropped", markup("hint")
     failing.printed = markup("printed") + "\x1b\ud800"
     exercises = [
-        ExerciseResult("returns", [CheckResult("core", "Adds up.", 5, PASS)]),
+        ExerciseResult("returns", [CheckResult("core", "Adds up.", 5, PASS)], score=5),
         failing,
         ExerciseResult("batch_td", [CheckResult("core", "Repeats.", 5)], started=False),
         ExerciseResult("model", [CheckResult("core", "Counts.", 5)], grader_fault="...\nKeyError"),
-        ExerciseResult("ANSWERS", [CheckResult("q1", "q1: Why?", 2, SERVER)], secret=True),
+        ExerciseResult("ANSWERS", [CheckResult("q1", "q1: Why?", 2, SERVER)], hidden=True),
     ]
     results = [
         HomeworkResult("hw2", "Prediction", markup("file"), "", [markup("note")], exercises, True),

@@ -15,13 +15,13 @@ from traitlets.config import Config
 from autograder.cli import parser
 from autograder.commands.staff import notebooks
 from autograder.commands.staff.notebooks import make_notebook
-from autograder.commands.staff.release import handout_zip, zipped
+from autograder.commands.staff.packing import handout_zip, zipped
 from autograder.commands.staff.stubs import make_stub
 from autograder.commands.student.job import Job
-from autograder.judge.exam import generator
 from autograder.model.course import Course
 from autograder.model.figures import figures_of
-from autograder.reference.frozen import freeze
+from autograder.model.seeds import generator
+from autograder.reference.live.freeze import freeze
 from autograder.reference.live.oracle import LiveOracle
 from autograder.student.kernel import Grader
 

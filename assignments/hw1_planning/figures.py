@@ -5,9 +5,7 @@ from matplotlib.axes import Axes
 from numpy.random import Generator
 
 from assignments.hw1_planning import checks
-from autograder.authoring import Proxy
-from autograder.model.figures import Curve, figure
-from autograder.report.lines import Line
+from autograder.authoring import Curve, Line, Proxy, figure
 from shared import Table
 from shared.envs import Tiger
 

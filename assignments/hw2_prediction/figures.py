@@ -8,9 +8,7 @@ from numpy.random import Generator
 
 from assignments.hw2_prediction import checks
 from assignments.hw2_prediction.examples import DRIVE, FIRST_GUESSES, WALK_VALUES, loops, walks
-from autograder.authoring import Proxy
-from autograder.model.figures import Curve, figure
-from autograder.report.lines import Line
+from autograder.authoring import Curve, Line, Proxy, figure
 from shared import Table, constant, decaying
 
 BLUES, REDS = ["#6db1e3", "#1f6fb5", "#123a66"], ["#f0a25e", "#d9541e", "#862a10"]

@@ -5,9 +5,7 @@ from numpy.random import Generator
 
 from assignments.hw4_off_policy import checks
 from assignments.hw4_off_policy.examples import BLACKJACK_VALUE, SOFT_13, blackjack
-from autograder.authoring import Proxy
-from autograder.model.figures import Curve, figure
-from autograder.report.lines import Line
+from autograder.authoring import Curve, Line, Proxy, figure
 
 HANDS = [1, 3, 10, 30, 100, 300, 1000]
 

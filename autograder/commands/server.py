@@ -21,6 +21,7 @@ def main(root: Path, seconds: float) -> None:
     from autograder.model.saving import save
     from autograder.pipeline import Options, grade
     from autograder.report.gradescope import results_json
+    from autograder.report.text import UNCONFINED
     from autograder.runner.remote import Sandbox, Unconfined
     from autograder.submission.find import Upload
 
@@ -42,7 +43,7 @@ def main(root: Path, seconds: float) -> None:
         written = results_json([result])
     except Unconfined as error:
         output = (
-            f"This server could not confine the submission ({error}), so it was not run. That is "
+            f"{UNCONFINED} ({error}), so it was not run. That is "
             "not your fault: please tell the course staff."
         )
         written = json.dumps({"score": 0, "output": output, "output_format": "text", "tests": []})

@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from autograder.judge.exact import Trial, seen
+from autograder.judge.exact import seen
 from autograder.judge.exam import Exam
-from autograder.model.calls import Events, Reply
-from autograder.model.cases import shape_of, wrong_entries
+from autograder.model.calls import Events, Reply, Table
+from autograder.model.evidence import Trial
 from autograder.reference.oracle import REFERENCE, TooManyPaths
-from shared import Misuse, Step, Table
+from autograder.values.calls import steps_of
+from autograder.values.tables import shape_of, wrong_entries
 
 MAX_ENTRIES = 3
 
 
 def difference(exam: Exam, trial: Trial) -> str:
-    check, case, reply = trial
+    check, case, reply, _ = trial
     paths = [Reply(answer, reply.events) for answer in case.answers]
     try:
         if not paths:
-            for path in exam.oracle.paths(exam.exercise, REFERENCE, case, reply.events):
+            for path in exam.oracle.paths(exam.exercise, REFERENCE, trial):
                 paths.append(path)
     except TooManyPaths:
         pass
@@ -48,22 +47,24 @@ def difference(exam: Exam, trial: Trial) -> str:
         ]
 
     wrong = min(map(errors, answers), key=len)
-    steps = _steps(trial)
-    entries = [_entry(trial, step) for step in steps]
+    steps = steps_of(trial.call, reply.events)
+    entries = [entry for _, entry in steps]
 
     def touching(index: tuple[int, ...]) -> list[int]:
         return [t for t, entry in enumerate(entries) if index and entry[: len(index)] == index[:2]]
 
     wrong.sort(key=lambda error: min(touching(error[3]), default=len(steps)))
-    lines = [_step_line(t, steps[t]) for t in touching(wrong[0][3])[:4]]
+    lines = [f"step {t + 1}: {steps[t][0]}" for t in touching(wrong[0][3])[:4]]
     lines += [_entry_line(*error) for error in wrong[:MAX_ENTRIES]]
     if len(wrong) > MAX_ENTRIES:
         lines.append(f"and {len(wrong) - MAX_ENTRIES} more")
     if len({repr(answer) for answer in answers}) > 1:
         lines.append("(Chance or ties allow several results here. This is the nearest to yours.)")
     if case.call.env is not None and len(steps) <= 12:
-        lines.insert(0, f"actions played: {', '.join(str(step.action) for step in steps)}")
-    return "\n".join(lines) + _slip(*wrong[0])
+        lines.insert(
+            0, f"actions played: {', '.join(str(one) for one in reply.events if one >= 0)}"
+        )
+    return "\n".join(lines) + _remark(*wrong[0])
 
 
 def _wrong_shape(name: str, got: Table, shape: tuple[int, ...]) -> str:
@@ -88,7 +89,7 @@ def _entry_line(name: str, got: Table, right: Table, index: tuple[int, ...]) -> 
     return f"{place}  expected {right[index]:.{digits + 1}g}, got {got[index]:.{digits + 1}g}"
 
 
-def _slip(name: str, got: Table, right: Table, index: tuple[int, ...]) -> str:
+def _remark(name: str, got: Table, right: Table, index: tuple[int, ...]) -> str:
     if not np.isfinite(got[index]):
         return (
             f"\n\n{name} holds {got[index]}. Is something divided by zero, or growing without "
@@ -99,35 +100,6 @@ def _slip(name: str, got: Table, right: Table, index: tuple[int, ...]) -> str:
     if got.ndim == 2 and got.shape == right.T.shape and np.allclose(got, right.T):
         return f"\n\n{name} is transposed."
     return ""
-
-
-def _steps(trial: Trial) -> list[Step]:
-    """Every step behind the result, in time order: logged, or played by the student's code."""
-    call = trial.case.call
-    if call.env is None:
-        first = call.args[0]
-        logged = isinstance(first, list) and isinstance(first[0], list)
-        return [step for episode in first for step in episode] if logged else []
-    from shared.envs import Recorder
-    from shared.envs.graded import play_again, rebuilt
-
-    env = Recorder(rebuilt(call.env))
-    with contextlib.suppress(Misuse):
-        play_again(env, call.seed, trial.reply.events)
-    return [step for episode in env.episodes for step in episode]
-
-
-def _entry(trial: Trial, step: Step) -> tuple[int, ...]:
-    moves: Any = getattr(trial.case.call.env, "moves", None)
-    return (moves[step.state][step.action],) if moves else (step.state, step.action)
-
-
-def _step_line(time: int, step: Step) -> str:
-    after = "terminated" if step.terminated else f"next state {step.next_state}"
-    return (
-        f"step {time + 1}: state {step.state}, action {step.action}, reward {step.reward:g}, "
-        f"{after}"
-    )
 
 
 def _wrong_action(trial: Trial, paths: list[Events]) -> str:
@@ -142,7 +114,7 @@ def _wrong_action(trial: Trial, paths: list[Events]) -> str:
 
     time = max(map(shared_length, paths))
     allowed = sorted({path[time] for path in paths if len(path) > time == shared_length(path)})
-    steps = _steps(trial)
+    steps = steps_of(trial.call, played)
     if time == len(played):
         wanted = trial.case.call.kwargs.get("n_episodes")
         return (
@@ -154,9 +126,9 @@ def _wrong_action(trial: Trial, paths: list[Events]) -> str:
     done = sum(event >= 0 for event in played[:time])
     if played[time] < 0 or done >= len(steps):
         return "It chose where an episode starts. Here the environment does: call env.reset()."
-    lines = [_step_line(t, steps[t]) for t in range(max(done - 3, 0), done)]
+    lines = [f"step {t + 1}: {steps[t][0]}" for t in range(max(done - 3, 0), done)]
     lines.append(
-        f"step {done + 1}: in state {steps[done].state} it played action {played[time]}, "
+        f"step {done + 1}: in {steps[done][0].split(',')[0]} it played action {played[time]}, "
         f"but the table at that moment allows only {' or '.join(map(str, allowed))}."
     )
     return "\n".join(lines)

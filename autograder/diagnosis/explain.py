@@ -6,21 +6,20 @@ import linecache
 import re
 
 from autograder.diagnosis.difference import difference
-from autograder.diagnosis.naming import diagnose
-from autograder.diagnosis.notes import RESEEDS
-from autograder.diagnosis.pasteable import pasteable
-from autograder.diagnosis.shrink import shrink
-from autograder.judge.exact import Trial, is_right
-from autograder.judge.exam import Exam, size
-from autograder.model.calls import ACCIDENTS, ERROR, Fault
-from autograder.model.results import FAIL, ExerciseResult
+from autograder.judge.counts import worst
+from autograder.judge.exam import Exam
+from autograder.model.calls import ERROR, Fault
+from autograder.model.evidence import Finding, Trial
+from autograder.model.results import Runs
 from autograder.submission.plan import Submission
+from autograder.values.adapter import size
+from autograder.values.calls import pasteable
 
 MAX_CALL = 3000  # characters
 OURS = re.compile(r"[/\\](autograder|shared|site-packages)[/\\]")
 
 # Python's message, the student's line, and what the two mean together.
-SLIPS = [
+ADVICE = [
     (
         r"too many values to unpack \(expected 4",
         r"\.step\(",
@@ -38,70 +37,38 @@ SLIPS = [
     ),
     (r"RecursionError", r"", "It calls itself too deeply. Long inputs need a loop."),
 ]
-RESEEDING = "reseeds with a constant"
-STATE_KEPT = (
-    "The same call is right when it is the first one made, so something is kept from earlier "
-    "calls. Look for a global variable, a cache, or a list or dict as a default argument."
-)
 
 
-def give_feedback(
-    exam: Exam, result: ExerciseResult, submission: Submission | None, explained: bool
-) -> None:
-    """Name the mistake if that can be done, and open up the first failure."""
-    first = next((check for check in result.checks if check.status == FAIL), None)
-    if first is None:
-        return
-    if hint := diagnose(exam):
-        result.mistake, result.hint = hint.name, hint.text
-        # Only results show that the rest of the algorithm is there.
-        if hint.slip and exam.answered:
-            result.floor = exam.homework.slip_credit * result.worth
-    failure = exam.failures.get(first.name)
-    if failure is None:
-        reseeds = submission.constant_seeding(result.name) if submission else ""
-        if reseeds and (not hint or hint.name == RESEEDING):
-            result.mistake, result.hint = RESEEDING, RESEEDS.format(reseeds)
-    elif explained:
-        if isinstance(failure, Trial) and not _is_accident(failure):
-            if not hint and keeps_state(exam, failure):
-                result.mistake, result.hint = "state kept between calls", STATE_KEPT
-            else:
-                failure = shrink(exam, failure)
-            if result.printed and not exam.accidents:  # show what this one call prints
-                exam.runner.printed()
-                exam.ask(failure.case.call)
-                result.printed = exam.runner.printed()
-        first.detail = explain(exam, failure, submission)
+def explain(exam: Exam, finding: Finding, submission: Submission | None) -> str:
+    """What to read under a failed check."""
+    if finding.wrong:
+        return _wrong_reply(exam, finding.wrong, submission)
+    if finding.fault:
+        return describe(finding.fault, submission)
+    if finding.runs:
+        return _runs(finding.runs)
+    odd = worst(finding.counts or ())
+    return odd.describe() if odd else ""
 
 
-def explain(exam: Exam, failure: Trial | Fault, submission: Submission | None) -> str:
-    if isinstance(failure, Fault):
-        return describe(failure, submission)
+def _runs(runs: Runs) -> str:
+    truth = "" if runs.truth is None else f"\ntrue value  {runs.truth:.4g}"
+    return (
+        f"{runs.measure}\n"
+        f"reference   {runs.low:.4g} to {runs.high:.4g} in 9 runs of 10\n"
+        f"yours       {', '.join(f'{value:.4g}' for value in runs.values)}{truth}\n\n"
+        "Short cases pass, so look for something that shows only over a long run."
+    )
+
+
+def _wrong_reply(exam: Exam, failure: Trial, submission: Submission | None) -> str:
     fault = failure.reply.fault
     if fault and not _own_frames(fault, submission) and fault.kind == ERROR:
         return describe(fault, submission)  # the call never began, so its arguments are no clue
-    call = pasteable(exam.exercise.name, failure.case.call)
+    call = pasteable(exam.exercise.name, failure.call)
     if len(call) > MAX_CALL:
-        call = f"(A long input, of about {size(failure.case):,} numbers. No short one showed this.)"
+        call = f"(A long input, of about {size(failure.call):,} numbers. No short one showed this.)"
     return f"{call}\n\n{describe(fault, submission) if fault else difference(exam, failure)}"
-
-
-def _is_accident(trial: Trial) -> bool:
-    return bool(trial.reply.fault and trial.reply.fault.kind in ACCIDENTS)
-
-
-def keeps_state(exam: Exam, failure: Trial) -> bool:
-    """Does a fresh worker, acting just the same, get the failed call right?"""
-    # Nothing can have been kept from earlier calls if the very first one went wrong.
-    if not is_right(exam.exercise, exam.oracle, exam.trials[0]) or not exam.runner.restart():
-        return False
-    fresh = failure._replace(reply=exam.ask(failure.case.call))
-    if not is_right(exam.exercise, exam.oracle, fresh):
-        return False
-    # Code that draws from a generator of its own may just have been luckier.
-    acted_alike = bool(fresh.reply.events) and fresh.reply.events == failure.reply.events
-    return acted_alike or not failure.case.call.seed
 
 
 def _own_frames(fault: Fault, submission: Submission | None) -> list[tuple[str, str, str]]:
@@ -123,7 +90,7 @@ def describe(fault: Fault, submission: Submission | None) -> str:
     last = frames[-1][2] if frames else ""
     lines += [
         advice
-        for error, code, advice in SLIPS
+        for error, code, advice in ADVICE
         if re.search(error, fault.message) and re.search(code, last)
     ]
     return "\n".join(lines)

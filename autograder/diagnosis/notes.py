@@ -25,7 +25,7 @@ def notes_on(
     ]
     # The questions always count as failing here, or a note would give away that they are right.
     failing = [
-        one.name for one in result.exercises if one.secret or (one.started and not one.passed)
+        one.name for one in result.exercises if one.hidden or (one.started and not one.passed)
     ]
     suspects = {statement for name in failing for statement in submission.behind(name)}
     for code in submission.codes:
@@ -35,7 +35,7 @@ def notes_on(
             if problem and (statement.is_import or statement in suspects or "left out" in problem):
                 notes.append(f"{statement.unit.place(line)}: {problem}")
     if any(one.seedings for code in submission.codes for one in code.statements):
-        harmless = [one.name for one in result.exercises if one.passed and not one.secret]
+        harmless = [one.name for one in result.exercises if one.passed and not one.hidden]
         places = dict.fromkeys(filter(None, map(submission.constant_seeding, harmless)))
         notes += [f"{RESEEDS.format(place)} It costs nothing here." for place in places]
     return notes[:10]

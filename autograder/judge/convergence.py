@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
-from functools import cache
 from math import comb, exp, lgamma
-from pathlib import Path
-from typing import Any
 
-from autograder.model.course import Problem
+from autograder.model.errors import Problem
+from autograder.model.evidence import Finding
 from autograder.model.homework import Check, Exercise, Homework
-from autograder.model.results import Runs
+from autograder.model.results import FAIL, PASS, Runs
+from autograder.reference.bands import FOR_CHECKS, read_bands
 
 REFERENCE_RUNS, RANK = 199, 10  # the band runs from the 10th smallest to the 10th largest
 PASS_AT, FAIL_AT = 3, 11  # runs inside the band, runs outside it
@@ -31,28 +29,15 @@ def risk() -> float:
     )
 
 
-def bands_file(homework: Homework) -> Path:
-    return homework.folder / "bands.json"
-
-
-@cache
-def _read(path: Path, modified: int) -> dict[str, Any]:
-    bands: dict[str, Any] = json.loads(path.read_bytes())
-    return bands
-
-
-def read_bands(homework: Homework) -> dict[str, Any]:
-    path = bands_file(homework)
-    return _read(path, path.stat().st_mtime_ns) if path.exists() else {}
-
-
 def band_name(exercise: Exercise, check: Check) -> str:
     return f"{exercise.name}.{check.name}"
 
 
-def sample(homework: Homework, exercise: Exercise, check: Check, run: Callable[[], float]) -> Runs:
+def judge(
+    homework: Homework, exercise: Exercise, check: Check, run: Callable[[], float]
+) -> Finding:
     """Run until enough runs are inside the band, or too many outside."""
-    band = read_bands(homework).get(band_name(exercise, check))
+    band = read_bands(homework, FOR_CHECKS).get(band_name(exercise, check))
     if band is None:
         raise Problem(f"{band_name(exercise, check)} is not calibrated. Run: rlgrade generate")
     low = band["low"] - exercise.tolerance * (1 + abs(band["low"]))
@@ -60,18 +45,8 @@ def sample(homework: Homework, exercise: Exercise, check: Check, run: Callable[[
     runs = Runs(check.measure, [], low, high, check.truth)
     while inside(runs) < PASS_AT and len(runs.values) - inside(runs) < FAIL_AT:
         runs.values.append(run())
-    return runs
+    return Finding(check, PASS if inside(runs) >= PASS_AT else FAIL, runs=runs)
 
 
 def inside(runs: Runs) -> int:
     return sum(runs.low <= value <= runs.high for value in runs.values)
-
-
-def describe(runs: Runs) -> str:
-    truth = "" if runs.truth is None else f"\ntrue value  {runs.truth:.4g}"
-    return (
-        f"{runs.measure}\n"
-        f"reference   {runs.low:.4g} to {runs.high:.4g} in 9 runs of 10\n"
-        f"yours       {', '.join(f'{value:.4g}' for value in runs.values)}{truth}\n\n"
-        "Short cases pass, so look for something that shows only over a long run."
-    )

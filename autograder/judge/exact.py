@@ -1,49 +1,85 @@
-"""Judge one reply: against a written answer, or against what a program could have returned."""
+"""Judge replies: against written answers, or against what a program could have returned."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from autograder.model.calls import ARITHMETIC, TIMEOUT, Reply
-from autograder.model.cases import Case, agree, wrong_entries
+from autograder.model.calls import ARITHMETIC, CONCLUSIVE, TIMEOUT, Call, Reply, Table
+from autograder.model.cases import Case
+from autograder.model.evidence import Finding, Trial
 from autograder.model.homework import Check, Exercise
+from autograder.model.results import FAIL, PASS, SERVER, WAIT
 from autograder.reference.oracle import REFERENCE, Oracle, TooManyPaths
-from shared import Table
+from autograder.values.adapter import size
+from autograder.values.tables import agree, wrong_entries
+
+MAX_DRAWS = 9  # of one case, while replay cannot tell whether the reply to it is right
 
 
-class Trial(NamedTuple):
-    """One piece of evidence about the code under test."""
+def judge(
+    exercise: Exercise,
+    check: Check,
+    oracle: Oracle,
+    rng: np.random.Generator,
+    ask: Callable[[Call], Reply],
+) -> Finding:
+    """Every case is tried, even after a wrong one: more evidence parts more mistakes."""
+    cases = dict(enumerate(oracle.cases(exercise, check, rng)))
+    if not cases:
+        return Finding(check, SERVER)
+    trials: list[Trial] = []
+    wrong = None
+    for _ in range(MAX_DRAWS):
+        undecided = set()
+        for number, case in sorted(cases.items(), key=lambda item: size(item[1].call)):
+            for seed in rng.integers(10**6, size=check.repeats).tolist():
+                trial = Trial(check, case, ask(case.call.reseeded(seed)), seed)
+                trials.append(trial)
+                verdict = wrong is None and is_right(exercise, oracle, trial)
+                if verdict is None:
+                    undecided.add(number)
+                elif not verdict:
+                    wrong = wrong or trial
+                if trial.reply.fault and trial.reply.fault.kind in CONCLUSIVE:
+                    return Finding(check, FAIL, tuple(trials), wrong)
+        if wrong or not undecided:
+            return Finding(check, FAIL if wrong else PASS, tuple(trials), wrong)
+        others = oracle.cases(exercise, check, rng)
+        cases = {number: others[number % len(others)] for number in undecided}
+    return Finding(check, WAIT, tuple(trials), undecided=True)
 
-    check: Check
-    case: Case
-    reply: Reply
 
-
-def is_right(exercise: Exercise, oracle: Oracle, trial: Trial) -> bool:
-    _, case, reply = trial
+def is_right(exercise: Exercise, oracle: Oracle, trial: Trial) -> bool | None:
+    """None if there are too many paths to tell, which is no verdict either way."""
+    case, reply = trial.case, trial.reply
     if reply.fault:
         return False
     if case.answers:
         return any(agree(reply.parts, one, exercise.tolerance, case.slack) for one in case.answers)
-    verdict = could_reply(exercise, oracle, REFERENCE, trial)
-    # Without an environment only ties make so many paths, and then the case proves nothing.
-    return case.call.env is None if verdict is None else verdict
+    return could_reply(exercise, oracle, REFERENCE, trial)
 
 
 def could_reply(exercise: Exercise, oracle: Oracle, program: str, trial: Trial) -> bool | None:
     """Could `program`, with some luck, have given this very reply? None if that is not known."""
-    check, case, reply = trial
+    check, case, reply, _ = trial
+
+    def same(one: Reply, path: Reply) -> bool:
+        loosely = program != REFERENCE
+        return one.events == path.events and _same(exercise, check, case, one, path, loosely)
+
+    others = []
     try:
-        return any(
-            path.events == reply.events
-            and _same(exercise, check, case, reply, path, program != REFERENCE)
-            for path in oracle.paths(exercise, program, case, reply.events)
-        )
+        for path in oracle.paths(exercise, program, trial):
+            if same(reply, path):
+                return True
+            others.append(path)
     except TooManyPaths:
-        return None
+        # A view that hides the unseen draws lets any path stand for all.
+        if not (check.view and others and all(same(others[0], path) for path in others)):
+            return None
+    return False
 
 
 def _same(

@@ -1,14 +1,12 @@
-"""Grade the multiple-choice questions. Only an oracle with the solutions knows the answers."""
+"""Judge the multiple-choice questions. Only an oracle with the solutions knows the answers."""
 
-from autograder.model.homework import Homework
+from autograder.model.homework import QUESTIONS, Homework
 from autograder.model.results import FAIL, PASS, SERVER, CheckResult, ExerciseResult
 from autograder.reference.oracle import Oracle
 
-QUESTIONS = "ANSWERS"
 
-
-def grade_questions(homework: Homework, answers: dict[str, str], oracle: Oracle) -> ExerciseResult:
-    result = ExerciseResult(QUESTIONS, [], started=bool(answers), secret=True)
+def judge_questions(homework: Homework, answers: dict[str, str], oracle: Oracle) -> ExerciseResult:
+    result = ExerciseResult(QUESTIONS, [], started=bool(answers), hidden=True)
     for question in homework.questions:
         check = CheckResult(
             question.name, f"{question.name}: {question.text}", homework.worth(question)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from shared import Table
+import numpy as np
 
+Table = np.ndarray[Any, Any]
 # What acting code did, in order: an action as itself, a chosen start state s as -1 - s.
 Events = tuple[int, ...]
 Frame = tuple[str, int, str]  # file, line, function
@@ -26,13 +27,25 @@ class Call(NamedTuple):
     repeat: int = 0
 
     @property
+    def arguments(self) -> tuple[Any, ...]:
+        return (*self.args, *self.kwargs.values())
+
+    @property
     def seed(self) -> int:
-        return next((arg.seed for arg in self.kwargs.values() if isinstance(arg, Rng)), 0)
+        return next((arg.seed for arg in self.arguments if isinstance(arg, Rng)), 0)
 
     @property
     def env(self) -> Any:
         """The environment among the arguments, or None."""
-        return next((arg for arg in self.args if is_env(arg)), None)
+        return next(filter(is_env, self.arguments), None)
+
+    def map(self, change: Callable[[Any], Any]) -> Call:
+        """The same call with `change(argument)` for each argument."""
+        kwargs = {key: change(value) for key, value in self.kwargs.items()}
+        return Call(tuple(map(change, self.args)), kwargs, self.repeat)
+
+    def reseeded(self, seed: int) -> Call:
+        return self.map(lambda value: Rng(seed) if isinstance(value, Rng) else value)
 
 
 def call(*args: Any, **kwargs: Any) -> Call:
@@ -46,7 +59,7 @@ def is_env(value: Any) -> bool:
 
 
 class Fault(NamedTuple):
-    """Why a call gave no result. `kind` is a constant below, or a rule of `shared.Misuse`."""
+    """Why a call gave no result. `kind` is a constant below, or a world's rule that it broke."""
 
     kind: str
     message: str
@@ -57,7 +70,15 @@ ERROR, BAD_RESULT, NOT_STARTED = "error", "bad result", "not started"
 ARITHMETIC = "arithmetic"  # an error such as dividing by zero, where numpy might have given NaN
 TIMEOUT, CRASH, OUT_OF_TIME = "timeout", "crash", "out of time"
 ACCIDENTS = (TIMEOUT, CRASH, OUT_OF_TIME)  # these cost the worker its life
-UNREADABLE = (ERROR, BAD_RESULT, NOT_STARTED, *ACCIDENTS)  # more cases would tell no more
+CONCLUSIVE = (ERROR, BAD_RESULT, NOT_STARTED, *ACCIDENTS)  # more cases would tell no more
+
+
+class NoResult(Exception):
+    """Ends a call with a fault of the given kind, and a message for the student."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
 
 
 class Reply(NamedTuple):

@@ -1,16 +1,15 @@
-"""A case is a call with what is known of its answer; and how two answers are compared."""
+"""A case is a call with what is known of its answer."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from autograder.model.calls import Call, Rng
+from autograder.model.calls import Call, Table
 from autograder.model.homework import Check
-from shared import Table
 
 
 @dataclass(eq=False)
@@ -38,31 +37,3 @@ def made_by(check: Check, *arguments: Any) -> Iterator[Case]:
     made = check.function(*arguments[: check.function.__code__.co_argcount])
     for item in [made] if isinstance(made, Call | Case) else made:
         yield item if isinstance(item, Case) else Case(item)
-
-
-def reseeded(call: Call, seed: int) -> Call:
-    kwargs = {key: Rng(seed) if isinstance(arg, Rng) else arg for key, arg in call.kwargs.items()}
-    return call._replace(kwargs=kwargs)
-
-
-def shape_of(right: Table) -> tuple[int, ...]:
-    shape: tuple[int, ...] = right.shape[:-1] if right.dtype == bool else right.shape
-    return shape
-
-
-def wrong_entries(got: Table, right: Table, tolerance: float, slack: float = 0.0) -> Table:
-    """Marks where `got`, of the right shape, is not `right`. NaN matches only NaN."""
-    if right.dtype == bool:
-        return np.asarray(~(right & (got[..., None] == np.arange(right.shape[-1]))).any(axis=-1))
-    with np.errstate(invalid="ignore", over="ignore"):
-        wrong: Table = ~(np.abs(got - right) <= tolerance * (1 + np.abs(right)) + slack)
-    if not np.isfinite(right).all():
-        wrong = np.where(np.isfinite(right), wrong, np.isfinite(got))
-    return wrong
-
-
-def agree(got: Sequence[Table], right: Sequence[Table], tolerance: float, slack: float) -> bool:
-    return len(got) == len(right) and all(
-        mine.shape == shape_of(theirs) and not wrong_entries(mine, theirs, tolerance, slack).any()
-        for mine, theirs in zip(got, right, strict=True)
-    )

@@ -1,14 +1,13 @@
-"""Tests of how often something happened. docs/grading.md gives the argument."""
+"""How often something happened, as a counts check reports it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import lgamma, log, sqrt
+from math import lgamma, log
 from typing import NamedTuple
 
 import numpy as np
 
-from shared import Table
+from autograder.model.calls import Table
 
 RISK = 5e-8  # the chance that one whole counts check fails correct code is at most this
 
@@ -53,23 +52,3 @@ def repeats(what: str, draws: Table, likeliest: float) -> Count:
     text = np.asarray(draws, dtype=np.uint8).tobytes()
     stretches = [text[start : start + length] for start in range(len(text) - length + 1)]
     return Count(what, int(len(set(stretches)) < len(stretches)), 1, bound)
-
-
-def worst(counts: Sequence[Count]) -> Count | None:
-    """The first count that chance cannot explain, if any. The counts share `RISK` evenly."""
-    return next((one for one in counts if one.evidence() >= log(len(counts) / RISK)), None)
-
-
-def alike(ours: Sequence[Count], theirs: Sequence[Count]) -> bool:
-    """Could one program have made both? Used only to name a mistake, never to take points."""
-    pairs = list(zip(ours, theirs, strict=False))
-    rates = [(one, other) for one, other in pairs if min(one.tries, other.tries) >= 30]
-    for one, other in rates:
-        pooled = (one.hits + other.hits + 1) / (one.tries + other.tries + 2)
-        error = sqrt(pooled * (1 - pooled) * (1 / one.tries + 1 / other.tries))
-        if abs(one.hits / one.tries - other.hits / other.tries) > 5 * error:
-            return False
-    # Where the rates are off, stretches repeat by chance; where they are right, only by a fault.
-    if rates and worst([one for one, _ in rates]):
-        return True
-    return all(one.hits == other.hits for one, other in pairs if one.tries == other.tries == 1)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Collection
+from difflib import get_close_matches
 from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
 from pathlib import Path
 
-from autograder.model.homework import Homework
+from autograder.model.errors import Problem
+from autograder.model.homework import QUESTIONS, Homework
 
 PACKAGE = Path(__file__).resolve().parents[1]
 TEMPLATES = PACKAGE / "templates"
 KEY = "answer_key.zip"
-
-
-class Problem(Exception):
-    """Something that the person at the keyboard can put right. Shown without a traceback."""
+RELEASED = "released.txt"  # in a zip's assignments/: the homework that it is for
 
 
 class Course:
@@ -28,6 +30,12 @@ class Course:
         self.has_solutions = self.solutions.is_dir() and not any(self.assignments.glob(f"*/{KEY}"))
         if sys.path[0] != str(self.root):
             sys.path.insert(0, str(self.root))
+        # Left alone, Python would fill gaps in these from any other course that is on its path.
+        for folder in (self.assignments, self.solutions):
+            if folder.name not in sys.modules:
+                spec = ModuleSpec(folder.name, None, is_package=True)
+                spec.submodule_search_locations = [str(folder)]
+                sys.modules[folder.name] = module_from_spec(spec)
 
     @classmethod
     def find(cls, from_anywhere: bool = True) -> Course:
@@ -52,10 +60,16 @@ class Course:
         raise Problem("This is not a course folder. Go to one, or make one: rlgrade init DIR")
 
     def names(self) -> list[str]:
+        # A zip may hold another homework's checks too, because its own import them.
+        if (released := self.assignments / RELEASED).exists():
+            return released.read_text(encoding="utf-8").split()
         return sorted(path.parent.name for path in self.assignments.glob("*/checks.py"))
 
-    def homeworks(self, wanted: str | None = None) -> list[Homework]:
-        """Every homework, or the one called `wanted`: "hw2", "prediction" or "hw2_prediction"."""
+    def homeworks(self, wanted: str | None = None, having: Collection[str] = ()) -> list[Homework]:
+        """Every homework, or the one called `wanted`: "hw2", "prediction" or "hw2_prediction".
+
+        With `having`, only those that have one of these exercises.
+        """
         names = self.names()
         if wanted:
             key = Path(wanted).name.lower()
@@ -64,7 +78,18 @@ class Course:
                 raise Problem(
                     f"No homework is called {wanted!r}. Choose from: {', '.join(self.names())}"
                 )
-        return [self._load(name) for name in names]
+        loaded = [self._load(name) for name in names if not having or self._mentions(name, having)]
+        known = {QUESTIONS}.union(*(homework.exercises for homework in loaded))
+        if unknown := [name for name in having if name not in known]:
+            every = [name for homework in self.homeworks(wanted) for name in homework.exercises]
+            near = ", ".join(get_close_matches(unknown[0], every) or every)
+            raise Problem(f"No exercise is called {unknown[0]!r}. Choose from: {near}")
+        return [one for one in loaded if not having or {*having} & {*one.exercises, QUESTIONS}]
+
+    def _mentions(self, homework: str, exercises: Collection[str]) -> bool:
+        """If its folder never does, the homework need not be loaded, which saves slow imports."""
+        texts = [path.read_bytes() for path in (self.assignments / homework).glob("*.py")]
+        return any(name.encode() in text for name in exercises for text in texts)
 
     def _load(self, name: str) -> Homework:
         homework: Homework = import_module(f"assignments.{name}.checks").homework

@@ -7,9 +7,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from autograder.model.packages import FOR_STUDENTS
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 BY_HAND, RANDOM, COUNTS, CONVERGENCE = "by hand", "random", "counts", "convergence"
+QUESTIONS = "ANSWERS"  # the name under which the multiple-choice questions are answered
 
 
 class Check(NamedTuple):
@@ -57,7 +60,8 @@ class Exercise:
 
         It is asked `rounds` times, and each call is made `repeats` times with another `rng`.
         With a second parameter it gets the solution, and may give a `Case` with its own answer.
-        With `view`, results are compared as `view(*returned)`.
+        With `view`, results are compared as `view(*returned)`. Use it to hide unseen draws that
+        are too many to follow: the view must then be the same however they fall.
         """
         return self._add(RANDOM, weight=weight, rounds=rounds, repeats=repeats, view=view)
 
@@ -116,17 +120,23 @@ class Homework:
         seconds_per_run: float = 6,
         seconds_per_exercise: float = 12,
         slip_credit: float = 0.6,
-        packages: Sequence[str] = ("numpy", "gymnasium", "matplotlib", "tqdm"),
+        packages: Sequence[str] = FOR_STUDENTS,
     ) -> None:
         self.module, self.title, self.total, self.packages = module, title, total, list(packages)
         self.seconds_per_case, self.seconds_per_run = seconds_per_case, seconds_per_run
         self.seconds_per_exercise, self.slip_credit = seconds_per_exercise, slip_credit
         self.exercises: dict[str, Exercise] = {}
+        self.left_out: list[str] = []
         self.questions: list[Question] = []
 
     @property
     def name(self) -> str:
         return self.folder.name
+
+    @property
+    def root(self) -> Path:
+        """The course's folder."""
+        return self.folder.parents[1]
 
     def exercise(
         self, name: str, *, points: float, returns: str, tolerance: float = 1e-5
@@ -135,6 +145,8 @@ class Homework:
         exercise = Exercise(name, points, returns, tolerance)
         if points:
             self.exercises[name] = exercise
+        else:
+            self.left_out.append(name)
         return exercise
 
     def question(self, name: str, text: str, *, points: float = 2, **options: str) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 Edit = dict[str, str]  # replace every occurrence of each key by its value
 FIRST = "<first line>"  # as a key: put the value at the top of the exercise's body
 
@@ -9,8 +11,8 @@ FIRST = "<first line>"  # as a key: put the value at the top of the exercise's b
 class Mistake:
     """A name, a hint that explains the idea, and one or more forms that the mistake takes.
 
-    An edit may touch the exercise or any helper that it calls. Forms whose text is not there
-    are left out, so that one `Mistake` can serve exercises that are written differently.
+    An edit may touch the exercise or any helper that it calls. An exercise gets the forms that
+    its code has, so that one `Mistake` can serve exercises that are written differently.
     `slip=False` marks another algorithm altogether, which gets no credit for being close.
     """
 
@@ -20,3 +22,11 @@ class Mistake:
     def written_as(self, *forms: Edit) -> Mistake:
         """The same mistake in other forms."""
         return Mistake(self.name, self.hint, *forms, slip=self.slip)
+
+
+class Hint(NamedTuple):
+    """What a student may learn of a known mistake."""
+
+    name: str
+    text: str
+    other_algorithm: bool = False

@@ -38,10 +38,11 @@ class ExerciseResult:
     mistake: str = ""  # the name of the known mistake that explains every reply
     hint: str = ""
     blames: str = ""  # another failing exercise that this one calls
-    floor: float = 0.0  # the least that it scores, being right but for one named slip
+    score: float = 0
+    basis: str = ""  # why the score is not just the sum of the checks passed
     printed: str = ""
     timed_out: bool = False
-    secret: bool = False  # shown only after the due date
+    hidden: bool = False  # shown only after the due date
     grader_fault: str = ""
 
     @property
@@ -51,10 +52,6 @@ class ExerciseResult:
     @property
     def earned(self) -> float:
         return round(sum(check.worth for check in self.checks if check.status == PASS), 6)
-
-    @property
-    def score(self) -> float:
-        return max(self.earned, round(self.floor, 6))
 
     @property
     def passed(self) -> bool:

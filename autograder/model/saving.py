@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 
 
-def save(path: Path, content: str) -> None:
+def save(path: Path, content: str | bytes) -> None:
+    data = content.encode() if isinstance(content, str) else content
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
-        path.write_text(content, encoding="utf-8")
+        path.write_bytes(data)
         return
     draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_text(content, encoding="utf-8", newline="")
+    draft.write_bytes(data)
     draft.replace(path)

@@ -7,22 +7,23 @@ for each program every path through every case. A program's file is read only wh
 from __future__ import annotations
 
 import io
+import json
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from autograder.model.calls import Call, Events, Fault, Reply
+from autograder.model.calls import Fault, Reply
 from autograder.model.cases import Case
 from autograder.model.counts import Count
-from autograder.model.course import KEY, Problem
-from autograder.model.homework import BY_HAND, COUNTS, RANDOM, Check, Exercise, Homework
-from autograder.reference.oracle import REFERENCE, Hint, TooManyPaths
+from autograder.model.course import KEY
+from autograder.model.errors import Problem
+from autograder.model.evidence import Trial
+from autograder.model.homework import Check, Exercise, Homework
+from autograder.model.mistakes import Hint
+from autograder.reference.oracle import REFERENCE, TooManyPaths
 from autograder.values import codec
-
-if TYPE_CHECKING:
-    from autograder.reference.live.oracle import LiveOracle
 
 
 class FrozenOracle:
@@ -38,23 +39,22 @@ class FrozenOracle:
     def _read(self, exercise: Exercise, name: str) -> Any:
         path = f"{exercise.name}/{name}.json"
         if path not in self._files:
-            self._files[path] = codec.loads(self._zip.read(path))
+            # Only the cases hold arguments. The rest is plain numbers, which read faster.
+            loads = codec.loads if name == "cases" else json.loads
+            self._files[path] = loads(self._zip.read(path))
         return self._files[path]
 
     def _program(self, exercise: Exercise, program: str) -> Any:
         return self._read(exercise, str([REFERENCE, *self.hints(exercise)].index(program)))
 
     def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
-        return [
-            Case(Call(tuple(args), kwargs), answers, slack, key)
-            for key, args, kwargs, answers, slack in self._read(exercise, "cases")[check.name]
-        ]
+        return [Case(*fields) for fields in self._read(exercise, "cases")[check.name]]
 
-    def paths(self, exercise: Exercise, program: str, case: Case, events: Events) -> list[Reply]:
-        paths = self._program(exercise, program)["paths"].get(case.key)
+    def paths(self, exercise: Exercise, program: str, trial: Trial) -> list[Reply]:
+        paths = self._program(exercise, program)["paths"].get(trial.case.key)
         if paths is None:
             raise TooManyPaths
-        played = list(events)
+        played = list(trial.reply.events)
         return [
             Reply([np.array(part) for part in parts], tuple(path), fault and Fault(fault, ""))
             for path, parts, fault in [one for one in paths if one[0] == played] or paths
@@ -69,58 +69,3 @@ class FrozenOracle:
 
     def answer(self, question: str) -> None:
         return None
-
-
-def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> dict[str, str]:
-    """The key's files for one exercise. A case whose paths are too many to list is left out."""
-    from autograder.reference.live import replay
-
-    def every_path(program: str, case: Case) -> list[Any] | None:
-        code = oracle.program(exercise, program)
-        try:
-            rows = [
-                (path.events, [_short(part) for part in path.parts], path.fault and path.fault.kind)
-                for path in replay.paths(code, len(exercise.returns), case.call, None)
-            ]
-        except TooManyPaths:
-            return None
-        return list({repr(row): row for row in rows}.values())
-
-    cases: dict[str, list[Case]] = {}
-    right = {}
-    for check in exercise.checks:
-        if check.kind in (RANDOM, BY_HAND):
-            cases[check.name] = []
-            for number, case in enumerate(oracle.cases(exercise, check, rng)):
-                case.key = f"{check.name} {number}"
-                right[case.key] = every_path(REFERENCE, case)
-                if right[case.key] or case.answers:
-                    cases[check.name].append(case)
-    kept = [case for group in cases.values() for case in group]
-    hints = oracle.hints(exercise)
-    files: dict[str, Any] = {
-        "hints": hints,
-        "cases": {
-            name: [(c.key, c.call.args, c.call.kwargs, c.answers, c.slack) for c in group]
-            for name, group in cases.items()
-        },
-        "0": {"paths": {case.key: right[case.key] for case in kept}},
-    }
-    for number, program in enumerate(hints, 1):
-        counted = {
-            check.name: oracle.counts(exercise, program, check)
-            for check in exercise.checks
-            if check.kind == COUNTS
-        }
-        files[str(number)] = {
-            "paths": {case.key: every_path(program, case) for case in kept},
-            "counts": {
-                name: found and [one[1:] for one in found] for name, found in counted.items()
-            },
-        }
-    return {f"{exercise.name}/{name}.json": codec.dumps(data) for name, data in files.items()}
-
-
-def _short(part: Any) -> Any:
-    """Ten decimals are far inside every tolerance, and they halve the key."""
-    return np.where(np.abs(part) < 1e6, np.round(part, 10), part).tolist()

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
-from autograder.model.calls import Events, Reply
+from autograder.model.calls import Reply
 from autograder.model.cases import Case
 from autograder.model.counts import Count
+from autograder.model.evidence import Trial
 from autograder.model.homework import Check, Exercise
+from autograder.model.mistakes import Hint
 
 REFERENCE = ""  # the name of the program without a mistake
 DIVERGED = "diverged"  # the fault of a path that stops where it leaves the recording
@@ -20,24 +22,14 @@ class TooManyPaths(Exception):
     """The oracle cannot list everything that a program might do on this case."""
 
 
-class Hint(NamedTuple):
-    """What a student may learn of a known mistake. A slip leaves the algorithm recognisable."""
-
-    name: str
-    text: str
-    slip: bool
-
-
 class Oracle(Protocol):
     live: bool  # whether it can answer for calls that it has not seen before
 
     def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
         """The cases of an exact check. Having none means that only the server can run it."""
 
-    def paths(
-        self, exercise: Exercise, program: str, case: Case, events: Events
-    ) -> Iterable[Reply]:
-        """What the program might reply: at least every reply that comes closest to `events`."""
+    def paths(self, exercise: Exercise, program: str, trial: Trial) -> Iterable[Reply]:
+        """What the program might reply: at least every reply that acts most like the trial's."""
 
     def hints(self, exercise: Exercise) -> dict[str, Hint]:
         """The programs with a known mistake. Several may share a hint."""

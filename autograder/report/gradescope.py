@@ -52,12 +52,12 @@ def _stand_in(exercise: ExerciseResult, number: str) -> unittest.TestCase:
         set_score(round(exercise.score, 4))
         print(output, end="")
 
-    test.__doc__ = "Questions (ANSWERS)" if exercise.secret else exercise.name
+    test.__doc__ = "Questions (ANSWERS)" if exercise.hidden else exercise.name
     method = decorators.partial_credit(round(exercise.worth, 4))(test)
     for decorator in (
         decorators.number(number),
         decorators.tags(exercise.name),
-        decorators.visibility("after_due_date" if exercise.secret else "visible"),
+        decorators.visibility("after_due_date" if exercise.hidden else "visible"),
     ):
         method = decorator(method)
     case: unittest.TestCase = type("Outcome", (unittest.TestCase,), {"test": method})("test")
@@ -66,10 +66,10 @@ def _stand_in(exercise: ExerciseResult, number: str) -> unittest.TestCase:
 
 def _summary(result: HomeworkResult) -> str:
     """Always public, so it must not let the hidden questions be worked out."""
-    shown = [exercise for exercise in result.exercises if not exercise.secret]
+    shown = [exercise for exercise in result.exercises if not exercise.hidden]
     subtotal = text.points(sum(e.score for e in shown), sum(e.worth for e in shown))
     lines = [result.name, text.preamble(result), f"Coding exercises: {subtotal}"]
-    for hidden in (exercise for exercise in result.exercises if exercise.secret):
+    for hidden in (exercise for exercise in result.exercises if exercise.hidden):
         lines += ["The questions are shown after the due date.", text.clean(hidden.hint.strip())]
     if any(exercise.grader_fault for exercise in result.exercises):
         lines.append(text.GRADER_FAULT)

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from autograder.judge.exam import generator
-from autograder.model.calls import NOT_STARTED, Call, Fault, Reply, Runner
-from autograder.model.course import Problem
+from autograder.model.calls import NOT_STARTED, Call, Fault, Reply, Runner, Table
+from autograder.model.errors import Problem
 from autograder.model.figures import Curve, Figure
 from autograder.model.homework import Exercise, Homework
+from autograder.model.seeds import generator
+from autograder.reference.bands import FOR_FIGURES, read_bands
 from autograder.runner.proxy import Failed, Proxy
-from shared import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,15 +22,6 @@ if TYPE_CHECKING:
 REFERENCE_FACTOR = 3  # the reference makes this many times a figure's runs
 Z = 2.58  # standard errors, for 99%
 COLOURS = ["#1f6fb5", "#d9541e", "#23885b", "#8450a8", "#b8860b", "#555555"]
-
-
-def bands_file(homework: Homework) -> Path:
-    return homework.folder / "figures.json"
-
-
-def read_bands(homework: Homework) -> dict[str, Any]:
-    path = bands_file(homework)
-    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 def run_once(figure: Figure, curve: Curve, proxies: list[Proxy], number: int) -> tuple[Table, Any]:
@@ -59,7 +48,7 @@ class Line:
                 parts = len(exercise.returns)
                 return runner.run(exercise.name, parts, call, homework.seconds_per_run)
 
-            return Proxy(exercise, ask)
+            return Proxy(ask)
 
         if self.skipped:
             return
@@ -116,7 +105,7 @@ def _cause(fault: Fault) -> str:
 
 def lines_of(homework: Homework, figure: Figure) -> list[Line]:
     """One for each curve, with no runs yet."""
-    bands = read_bands(homework).get(figure.name, {}).get("curves", {})
+    bands = read_bands(homework, FOR_FIGURES).get(figure.name, {}).get("curves", {})
     if any(curve.label not in bands for curve in figure.curves):
         raise Problem(f"The figure {figure.name} has no band yet. Staff can run: rlgrade generate")
     return [

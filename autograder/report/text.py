@@ -14,6 +14,7 @@ GRADER_FAULT = (
     "The grader itself failed here. That is our fault, not yours: please show this to the "
     "course staff, who can grade it again."
 )
+UNCONFINED = "This server could not confine the submission"
 
 
 def clean(text: str) -> str:
@@ -53,12 +54,12 @@ def body(exercise: ExerciseResult, printed: bool = False) -> str:
     """Each check on a line, with the first failure opened up."""
     if exercise.grader_fault:
         return _paragraph(f"{GRADER_FAULT}\n{exercise.grader_fault.splitlines()[-1]}", 2)
-    if not exercise.started and not exercise.secret:
+    if not exercise.started and not exercise.hidden:
         return "  not started"
     blocks, opened = [], False
     for check in exercise.checks:
         blocks.append(f"  {check.status:<5} {_paragraph(check.claim).lstrip()}")
-        if exercise.secret:
+        if exercise.hidden:
             blocks += [_paragraph(check.detail) + "\n"] if check.detail else []
         elif check.status == FAIL and not opened:
             opened = True
@@ -68,7 +69,7 @@ def body(exercise: ExerciseResult, printed: bool = False) -> str:
             ]
     if exercise.score > exercise.earned:
         credit = round(exercise.score - exercise.earned, 2)
-        blocks.append(f"  {f'+{credit:g}':<5} Partial credit: everything fits that one slip.")
+        blocks.append(f"  {f'+{credit:g}':<5} {exercise.basis}")
     if exercise.printed and (printed or not exercise.passed):
         blocks += ["", "  It printed:", textwrap.indent(_ends(exercise.printed), " " * 8)]
     return clean("\n".join(blocks).rstrip())
@@ -80,7 +81,7 @@ def _row(left: str, right: str) -> str:
 
 def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
     score = points(exercise.score, exercise.worth)
-    if exercise.secret and exercise.checks[0].status == SERVER:
+    if exercise.hidden and exercise.checks[0].status == SERVER:
         answered = len(exercise.checks) - exercise.hint.count("\n")
         line = _row(f"later {exercise.name}", f"{answered} of {len(exercise.checks)} answered")
         return line + (
@@ -103,7 +104,7 @@ def preamble(result: HomeworkResult) -> str:
 
 def only_on_the_server(result: HomeworkResult) -> str:
     later = [(e, check) for e in result.exercises for check in e.checks if check.status == SERVER]
-    names = dict.fromkeys("the questions" if e.secret else f"{e.name} ({c.name})" for e, c in later)
+    names = dict.fromkeys("the questions" if e.hidden else f"{e.name} ({c.name})" for e, c in later)
     graded = (
         f"{round(sum(check.worth for _, check in later), 2):g} more points, for {', '.join(names)}"
     )
@@ -118,9 +119,9 @@ def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
         return f"Next: put right what is said under {problem.name}, and grade again."
     # Finish what was begun before beginning more.
     for result, exercise in sorted(
-        exercises, key=lambda pair: pair[1].secret or not pair[1].started
+        exercises, key=lambda pair: pair[1].hidden or not pair[1].started
     ):
-        if exercise.secret and exercise.hint:
+        if exercise.hidden and exercise.hint:
             return f"Next: fill in {exercise.name} in {clean(result.file)}"
         if not exercise.passed:
             name = exercise.blames or exercise.name
@@ -145,7 +146,7 @@ def report(result: HomeworkResult) -> str:
 
 def brief(result: HomeworkResult, first: Sequence[str]) -> str:
     """To fit one screen: progress, then one failure, from among `first` if possible."""
-    shown = [one for one in result.exercises if not one.secret]
+    shown = [one for one in result.exercises if not one.hidden]
     failing = sorted(
         (one for one in shown if one.started and not one.passed),
         key=lambda one: one.name not in first,
@@ -164,5 +165,5 @@ def brief(result: HomeworkResult, first: Sequence[str]) -> str:
     for one in failing[:1]:
         opened = [check for check in one.checks if check.status == FAIL][:1]
         lines.append(_row(f"FAIL  {one.name}  {one.where}", points(one.score, one.worth)))
-        lines.append(body(replace(one, checks=opened, floor=0)))
+        lines.append(body(replace(one, checks=opened, score=0)))
     return "\n".join(lines)

@@ -3,106 +3,54 @@
 from __future__ import annotations
 
 import inspect
-import random
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from autograder.model.calls import (
     ARITHMETIC,
-    BAD_RESULT,
     CRASH,
     ERROR,
     NOT_STARTED,
     Call,
     Fault,
+    NoResult,
     Reply,
     Rng,
     is_env,
 )
-from shared import Misuse, Step, Table
-
-MAX_NUMBERS = 100_000
-
-
-class Refusal(Exception):
-    """The code cannot be called, or its result cannot be read. The message says why."""
-
-    def __init__(self, kind: str, message: str) -> None:
-        super().__init__(message)
-        self.kind = kind
+from autograder.values.adapter import copy
+from autograder.values.tables import parts_of
 
 
 def execute(function: Callable[..., Any], n_parts: int, call: Call, catch: bool = True) -> Reply:
     """Call `function` on fresh copies of the arguments. Without `catch`, its errors escape."""
-    env, kwargs = None, {key: fresh(value) for key, value in call.kwargs.items()}
-    if call.env is not None:
-        from shared.envs.graded import Graded
-
-        env = Graded(call.env, call.seed)
-    for key, value in kwargs.items():
-        if isinstance(value, Rng):
-            kwargs[key] = np.random.default_rng(value.seed)
-            np.random.seed((value.seed + 3) % 2**32)
-            random.seed(value.seed + 4)
+    seed = call.seed
+    # A generator or a world lasts through all the repeats. Anything else is copied for each.
+    lasting = {
+        id(one): copy(one, seed) for one in call.arguments if type(one) is Rng or is_env(one)
+    }
+    copies = [
+        call.map(lambda one: lasting[id(one)] if id(one) in lasting else copy(one, seed))
+        for _ in range(call.repeat or 1)
+    ]
     try:
-        results = [
-            function(*[env if is_env(arg) else fresh(arg) for arg in call.args], **kwargs)
-            for _ in range(call.repeat or 1)
-        ]
+        results = [function(*args, **kwargs) for args, kwargs, _ in copies]
         reply = Reply(parts_of(results if call.repeat else results[0], n_parts))
     except BaseException as error:
-        if isinstance(error, KeyboardInterrupt) or not (catch or isinstance(error, Refusal)):
+        if isinstance(error, KeyboardInterrupt) or not (catch or isinstance(error, NoResult)):
             raise
         reply = Reply(fault=_signature_fault(function, call, error) or fault_of(error))
+    env = lasting.get(id(call.env))
     return reply._replace(events=env.events()) if env else reply
 
 
-def fresh(value: Any) -> Any:
-    """A copy that shares nothing changeable with `value`."""
-    if isinstance(value, np.ndarray):
-        return value.copy()
-    if isinstance(value, list):
-        flat = not value or isinstance(value[0], Step | float)
-        return list(value) if flat else [fresh(item) for item in value]
-    return value
-
-
-def parts_of(result: Any, n_parts: int) -> list[Table]:
-    """A result as one array for each thing that the exercise returns."""
-    if result is None:
-        raise Refusal(BAD_RESULT, "It returned None. Is a `return` missing?")
-    if n_parts == 1:
-        return [_array(result)]
-    count = len(result) if isinstance(result, Sequence) or np.ndim(result) else 1
-    if count != n_parts:
-        raise Refusal(BAD_RESULT, f"It should return {n_parts} things, but returned {count}.")
-    return [_array(part) for part in result]
-
-
-def _array(value: Any) -> Table:
-    if isinstance(value, Mapping):
-        raise Refusal(
-            BAD_RESULT,
-            "It returned a dict. Dicts are fine inside, but return a table: an array or a list "
-            "with an entry for every index, visited or not.",
-        )
-    try:
-        array = np.asarray(value)
-        if value is None or array.dtype.kind not in "biufO":
-            raise TypeError
-        array = array.astype(int if array.dtype.kind in "biu" else float)
-    except (TypeError, ValueError, OverflowError):
-        raise Refusal(
-            BAD_RESULT, f"It returned a {type(value).__name__} that is not a table of numbers."
-        ) from None
-    if array.size > MAX_NUMBERS:
-        raise Refusal(
-            BAD_RESULT, f"It returned {array.size:,} numbers; the limit is {MAX_NUMBERS:,}."
-        )
-    return array
+def rule_broken(error: BaseException) -> str:
+    """An argument that is used against its rules raises an error whose `rule` names which."""
+    rule = getattr(error, "rule", "")
+    return rule if isinstance(rule, str) else ""
 
 
 def fault_of(error: BaseException) -> Fault:
@@ -110,10 +58,10 @@ def fault_of(error: BaseException) -> Fault:
         (frame.f_code.co_filename, line, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
     ][-30:]
-    if isinstance(error, Refusal):
+    if isinstance(error, NoResult):
         return Fault(error.kind, str(error), frames)
-    if isinstance(error, Misuse):
-        return Fault(error.rule, str(error), frames)
+    if rule := rule_broken(error):
+        return Fault(rule, str(error), frames)
     if isinstance(error, NotImplementedError):
         return Fault(
             NOT_STARTED,
@@ -159,7 +107,7 @@ def look_up(names: Mapping[str, Any], name: str) -> Callable[..., Any]:
 
 def refusing(message: str) -> Callable[..., Any]:
     def stand_in(*args: Any, **kwargs: Any) -> Any:
-        raise Refusal(ERROR, message)
+        raise NoResult(ERROR, message)
 
     return stand_in
 

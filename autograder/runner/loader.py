@@ -15,9 +15,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from autograder.model.packages import ALSO_IMPORTABLE
 from autograder.runner.calling import fault_of, refusing
 
-ALSO_THERE = ("shared", "typing_extensions", "mpl_toolkits", "pylab")
 SECONDS_FOR_EXTRAS = 1.5  # for all the statements that no exercise is seen to need
 
 
@@ -42,7 +42,7 @@ class Loader:
         self.allowed = {
             *sys.stdlib_module_names,
             *self.offered,
-            *ALSO_THERE,
+            *ALSO_IMPORTABLE,
             self.name,
             *self.modules,
             *self.packages,

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from autograder.model.course import PACKAGE, Course, Problem
+from autograder.model.course import PACKAGE, Course
+from autograder.model.errors import Problem
 from autograder.runner.remote import Sandbox, Unconfined
 
 T = TypeVar("T")

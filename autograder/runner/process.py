@@ -18,7 +18,9 @@ from autograder.model.course import PACKAGE
 TICK = 0.15
 MAX_REPLY = 4 * 2**20
 MAX_WRITTEN, MAX_FILES_WRITTEN = 256 * 2**20, 5000
-START = "import sys; sys.path[:1] = sys.argv[1:]; from autograder.runner.worker import main; main()"
+START = (
+    "import sys; sys.path[:1] = sys.argv[1:]; from autograder.commands.worker import main; main()"
+)
 PASSED_ON = ("OPENBLAS_", "LD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONPYCACHEPREFIX")
 
 CALL_TIME, EXERCISE_TIME, WAITING, DEADLINE, DISK = (
@@ -28,6 +30,10 @@ CALL_TIME, EXERCISE_TIME, WAITING, DEADLINE, DISK = (
     "deadline",
     "disk",
 )
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Process:
@@ -62,8 +68,13 @@ class Process:
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
 
-    def copy_shared(self) -> None:
-        shutil.copytree(self.course_root / "shared", self.room / ".shared")
+    def lend_packages(self) -> dict[str, str]:
+        """Copy what a confined worker may still need to import. Returns each package's folder."""
+        lent = {"shared": self.course_root / "shared", "autograder.rl": PACKAGE / "rl"}
+        return {
+            name: str(shutil.copytree(folder, self.room / f".{name}"))
+            for name, folder in lent.items()
+        }
 
     def send(self, text: str, seconds: float) -> None:
         assert self.popen.stdin

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from autograder.model.calls import BAD_RESULT, Call, Fault, Reply, Rng
-from autograder.model.homework import Exercise
-from shared import Misuse
+from autograder.runner.calling import rule_broken
+from autograder.values.adapter import world_adapter
 
 
 class Failed(Exception):
@@ -26,37 +26,35 @@ class Proxy:
     the episodes, played again by the grader.
     """
 
-    def __init__(self, exercise: Exercise, run: Callable[[Call], Reply]) -> None:
-        self.exercise, self.run = exercise, run
+    def __init__(self, run: Callable[[Call], Reply]) -> None:
+        self.run = run
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.many(0, *args, **kwargs)
 
     def many(self, repeat: int, *args: Any, **kwargs: Any) -> Any:
         """The stacked results of `repeat` calls that share one `rng`."""
-        for key, value in kwargs.items():
-            if isinstance(value, np.random.Generator):
-                kwargs[key] = Rng(int(value.integers(2**62)))
-        call = Call(args, kwargs, repeat)
+        call = Call(args, kwargs, repeat).map(_as_sent)
         reply = self.run(call)
         if reply.fault:
             raise Failed(reply.fault)
         if not all(np.isfinite(part).all() for part in reply.parts):
             raise Failed(Fault(BAD_RESULT, "The result holds NaN or infinity after a long run."))
-        if hasattr(call.env, "log"):
+        if call.env is not None:
             _play_again(call, reply)
         return reply.parts[0] if len(reply.parts) == 1 else tuple(reply.parts)
 
 
-def _play_again(call: Call, reply: Reply) -> None:
-    from shared.envs.graded import play_again
+def _as_sent(value: Any) -> Any:
+    return Rng(int(value.integers(2**62))) if isinstance(value, np.random.Generator) else value
 
+
+def _play_again(call: Call, reply: Reply) -> None:
     try:
-        play_again(call.env, call.seed, reply.events)
-    except Misuse as error:
-        raise Failed(
-            Fault(error.rule, f"The actions played do not fit the world. {error}")
-        ) from None
-    played = len(call.env.log)
-    if played != (wanted := call.kwargs.get("n_episodes", played)):
+        played = world_adapter(call.env).play_again(call.env, call.seed, reply.events)
+    except Exception as error:
+        if not (rule := rule_broken(error)):
+            raise
+        raise Failed(Fault(rule, f"The actions played do not fit the world. {error}")) from None
+    if played is not None and played != (wanted := call.kwargs.get("n_episodes", played)):
         raise Failed(Fault(BAD_RESULT, f"It played {played} episodes, but n_episodes is {wanted}."))

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from autograder.model.calls import CRASH, OUT_OF_TIME, TIMEOUT, Call, Fault, Reply
-from autograder.model.course import Problem
+from autograder.model.errors import Problem
 from autograder.runner import process
 from autograder.runner.process import Process
 from autograder.submission.files import read
-from autograder.submission.plan import Submission
+from autograder.submission.plan import Submission, course_modules
 from autograder.values import codec
 
 T = TypeVar("T")
@@ -43,20 +43,21 @@ class Died(Exception):
         self.fault = fault
 
 
-class Worker:
+class RemoteRunner:
     def __init__(
         self, submission: Submission, sandbox: Sandbox, spare: Process | None = None
     ) -> None:
         self.submission, self.sandbox, self._spare = submission, sandbox, spare
         self.problems: dict[tuple[str, int], str] = {}  # at the top level, by file and line
         self._plan = submission.plan()
+        self._plan["modules"] |= course_modules(submission.homework)
         self._process: Process | None = None
         self._skip: list[str] = []
         self._step, self._loaded = "", False
         self._unloadable: Fault | None = None
         self._allowance = self._limit = float("inf")
 
-    def __enter__(self) -> Worker:
+    def __enter__(self) -> RemoteRunner:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -149,11 +150,10 @@ class Worker:
             (running.room / place).parent.mkdir(parents=True, exist_ok=True)
             (running.room / place).write_bytes(read(self.submission.upload.files, name))
         secrets = self.sandbox.secrets
-        if secrets is not None:
-            running.copy_shared()
         setup = {
             "plan": self._plan,
             "skip": self._skip,
+            "lent": {} if secrets is None else running.lend_packages(),
             "secrets": None if secrets is None else [str(path.resolve()) for path in secrets],
         }
         running.send(json.dumps(setup), 30)

@@ -1,7 +1,7 @@
 """The worker's own side: confine itself, load the submission, then answer calls.
 
 It is given code and arguments, never a solution or an expected value. Nothing that it says is
-trusted: see `worker.py`.
+trusted: see `remote.py`.
 """
 
 from __future__ import annotations
@@ -17,8 +17,7 @@ from typing import Any, BinaryIO
 
 import numpy.random  # noqa: F401  (now, while the grader is busy with its own start)
 
-import shared
-from autograder.model.calls import Call
+from autograder.model.calls import ERROR, Fault
 from autograder.runner.calling import execute, look_up, read_answers
 from autograder.runner.loader import Loader
 from autograder.runner.output import HeadAndTail
@@ -45,7 +44,8 @@ def main() -> None:
         except Exception as error:
             send(unconfined=f"{type(error).__name__}: {error}")
             return
-        shared.__path__[:] = [os.path.abspath(".shared")]
+        for package, folder in setup["lent"].items():
+            sys.modules[package].__path__[:] = [folder]
     del sys.path[:2]
     send(confined=True)
 
@@ -57,18 +57,21 @@ def main() -> None:
     send(problems=loader.problems, slow=loader.slow)
 
     for line in requests:
-        request = codec.loads(line)
+        try:
+            request = codec.loads(line)
+        except Exception as error:
+            message = f"The grader could not rebuild an argument for this call: {error!r}"
+            send(parts=[], events=[], fault=Fault(ERROR, message))
+            continue
         if request == "printed":
             send(printed=output.take())
         elif request == "answers":
             send(answers=read_answers(names))
         else:
-            name, n_parts, (args, kwargs, repeat), seconds = request
+            name, n_parts, call, seconds = request
             if sys.platform == "win32":  # which has no signal to ask where a process is
                 faulthandler.dump_traceback_later(seconds, file=dumps)
-            parts, events, fault = execute(
-                look_up(names, name), n_parts, Call(args, kwargs, repeat)
-            )
+            parts, events, fault = execute(look_up(names, name), n_parts, call)
             faulthandler.cancel_dump_traceback_later()
             if pyplot := sys.modules.get("matplotlib.pyplot"):
                 pyplot.close("all")

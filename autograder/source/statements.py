@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from autograder.submission.reading import Source, Unit
+from autograder.model.packages import PROVIDED
+from autograder.source.syntax import Unit
 
 SEEDERS = {"seed", "default_rng", "RandomState", "Random", "PCG64", "MT19937", "SeedSequence"}
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -36,14 +37,7 @@ class Statement:
     @property
     def imports_own_star(self) -> bool:
         """`from helper import *`, which may bring in any exercise."""
-        libraries = {
-            *sys.stdlib_module_names,
-            "shared",
-            "numpy",
-            "gymnasium",
-            "matplotlib",
-            "pylab",
-        }
+        libraries = {*sys.stdlib_module_names, *PROVIDED}
         return "*" in self.binds and not any(
             name.split(".")[0] in libraries for name in self.imports
         )
@@ -64,7 +58,9 @@ class Statement:
 
     @property
     def text(self) -> str:
-        return "\n".join(self.unit.text.split("\n")[self.node.lineno - 1 : self.node.end_lineno])
+        """Its whole lines, with any decorators."""
+        first = min(one.lineno for one in [self.node, *getattr(self.node, "decorator_list", ())])
+        return "\n".join(self.unit.text.split("\n")[first - 1 : self.node.end_lineno])
 
 
 def _does_nothing(node: ast.stmt) -> bool:
@@ -76,9 +72,9 @@ def _does_nothing(node: ast.stmt) -> bool:
     return False
 
 
-def statements_of(source: Source) -> list[Statement]:
+def statements_of(units: Iterable[Unit]) -> list[Statement]:
     statements = []
-    for unit in source.units:
+    for unit in units:
         for index, node in enumerate(unit.tree.body):
             statement = Statement(unit, index, node)
             statement.reads, statement.binds = _scan(statement, [node], later=False, top=True)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 import re
 import warnings
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 MAGIC = re.compile(r"\s*([\w, ]+=\s*)?[%!?]|\s*[\w.]+\?+\s*$|\s*(pip|conda|ls|cd|cat) [^=(]*$")
 TIMED = re.compile(r"^(\s*)%time\s+")
@@ -28,7 +29,19 @@ class Broken(NamedTuple):
     message: str
 
 
-class Repaired(NamedTuple):
+class Unit(NamedTuple):
+    """A whole file, or one cell. Its line numbers are the student's own."""
+
+    label: str
+    text: str
+    tree: ast.Module
+    broken: list[Broken]
+
+    def place(self, line: int) -> str:
+        return f"{self.label}, line {line}" if ", cell " in self.label else f"{self.label}:{line}"
+
+
+class Readable(NamedTuple):
     text: str
     tree: ast.Module
     broken: list[Broken]
@@ -46,9 +59,18 @@ def parse(text: str, whole: bool = True) -> ast.Module:
             raise SyntaxError(f"too complex to read ({type(error).__name__})") from None
 
 
-def repair(text: str) -> Repaired:
+def statements_in(nodes: Iterable[Any]) -> Iterator[ast.stmt]:
+    """These statements and all inside them. Quicker than `ast.walk`, which visits every name."""
+    for node in nodes:
+        if isinstance(node, ast.stmt):
+            yield node
+        for field in ("body", "handlers", "cases", "orelse", "finalbody"):
+            yield from statements_in(getattr(node, field, ()))
+
+
+def make_readable(text: str) -> Readable:
     try:
-        return Repaired(text, parse(text), [])
+        return Readable(text, parse(text), [])
     except SyntaxError:
         pass
     blocks = _blocks(text.split("\n"))
@@ -73,7 +95,7 @@ def repair(text: str) -> Repaired:
         start = end
     text = "\n".join(kept)
     # Not compiled as a whole: statements are run one by one, so they need only be fine alone.
-    return Repaired(text, parse(text, whole=False), broken)
+    return Readable(text, parse(text, whole=False), broken)
 
 
 def _stray_start(error: SyntaxError, lines: list[str]) -> int:

@@ -13,9 +13,9 @@ import pytest
 
 from autograder.diagnosis.explain import explain
 from autograder.diagnosis.shrink import shrink
-from autograder.judge.exact import Trial
 from autograder.judge.exam import Exam
 from autograder.model.course import Course
+from autograder.model.errors import Refused
 from autograder.model.homework import Check, Exercise, Homework
 from autograder.model.results import FAIL, SERVER, WAIT, ExerciseResult
 from autograder.pipeline import grade_exercise, oracle_for, submission_in
@@ -23,7 +23,6 @@ from autograder.reference.oracle import Oracle
 from autograder.report import text
 from autograder.runner.calling import InProcess, execute, look_up
 from autograder.runner.loader import Loader
-from autograder.submission.files import Refused
 from autograder.submission.find import Upload
 from autograder.submission.plan import Submission
 
@@ -98,15 +97,15 @@ def test_check(
     if outcome.status in (WAIT, SERVER):
         pytest.skip("waits on an earlier check" if outcome.status == WAIT else "only on Gradescope")
     if outcome.status == FAIL:
-        failure = exam.failures.get(check.name)
-        if isinstance(failure, Trial):
-            failure = shrink(exam, failure)
+        finding = exam.run(check)  # the same cases again
+        if finding.wrong:
+            finding = finding._replace(wrong=(wrong := shrink(exam, finding.wrong)))
             function = look_up(loaded.names, exercise.name)
-            if request.config.getoption("usepdb") and not failure.reply.fault:
+            if request.config.getoption("usepdb") and not wrong.reply.fault:
                 function = _stepping_into(function, request.config)
             # Once more with nothing caught, so that an error reaches pytest with its own frames.
-            execute(function, len(exercise.returns), failure.case.call, catch=False)
-        detail = explain(exam, failure, loaded.submission) if failure else outcome.detail
+            execute(function, len(exercise.returns), wrong.call, catch=False)
+        detail = explain(exam, finding, loaded.submission) or outcome.detail
         pytest.fail(f"{outcome.claim}\n\n{detail}\n\n{text.advice(result)}".strip(), pytrace=False)
 
 

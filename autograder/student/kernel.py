@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from autograder.judge.exam import Exam
-from autograder.judge.questions import grade_questions
-from autograder.model.course import Course, Problem
+from autograder.model.course import Course
+from autograder.model.errors import Problem
 from autograder.model.figures import figures_of
 from autograder.model.results import ExerciseResult, HomeworkResult
-from autograder.pipeline import grade_exercise, oracle_for
+from autograder.pipeline import grade_exercise, grade_questions, oracle_for
 from autograder.report import text
 from autograder.report.lines import lines_of, omissions
 from autograder.runner.calling import InProcess

@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import io
 import os
-import stat
-import zipfile
-import zlib
 from collections.abc import Callable, Collection
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+
+from autograder.model.errors import Refused
+from autograder.submission import archive
 
 MB = 2**20
 MAX_FILES, MAX_FILE_SIZE, MAX_TOTAL_SIZE = 5000, 80 * MB, 500 * MB
 JUNK = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
-
-
-class Refused(Exception):
-    """The upload cannot be graded. The message names the cause."""
 
 
 class File(NamedTuple):
@@ -38,11 +32,11 @@ def read(files: Files, name: PurePosixPath) -> bytes:
         )
     try:
         return files[name].fetch()
-    except (OSError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except archive.DAMAGE as error:
         raise Refused(f"{name} cannot be read: {error}") from None
 
 
-def _is_junk(name: str) -> bool:
+def is_junk(name: str) -> bool:
     return name in JUNK or name.startswith(".")
 
 
@@ -52,7 +46,7 @@ def _is_ours(folder: str, entries: Collection[str]) -> bool:
         "pyvenv.cfg" in entries
         or "conda-meta" in entries
         or (folder == "shared" and "step_sizes.py" in entries)
-        or (folder == "autograder" and "homework.py" in entries)
+        or (folder == "autograder" and "authoring.py" in entries)
     )
 
 
@@ -64,8 +58,8 @@ def in_folder(root: Path, avoid: Collection[Path] = ()) -> Files:
         if here != root and (here in avoid or _is_ours(here.name, [*folders, *names])):
             folders.clear()
             continue
-        folders[:] = sorted(name for name in folders if not _is_junk(name))
-        for path in (here / name for name in [*folders, *sorted(names)] if not _is_junk(name)):
+        folders[:] = sorted(name for name in folders if not is_junk(name))
+        for path in (here / name for name in [*folders, *sorted(names)] if not is_junk(name)):
             name = PurePosixPath(path.relative_to(root).as_posix())
             if path.is_symlink():
                 target = Path(os.path.realpath(path))
@@ -83,33 +77,24 @@ def on_disk(path: Path) -> File:
 
 def in_zip(source: Path | bytes, label: str) -> Files:
     """Nothing is unpacked to disk: an entry is read only if it is needed."""
-    try:
-        archive = zipfile.ZipFile(source if isinstance(source, Path) else io.BytesIO(source))
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
-        raise Refused(f"{label} is not a readable zip file: {error}") from None
-    entries = {PurePosixPath(info.filename.replace("\\", "/")): info for info in archive.infolist()}
+    entries = {entry.name: entry for entry in archive.entries(source, label)}
     contents: dict[PurePosixPath, set[str]] = {}
-    for name in entries:
-        if name.is_absolute() or ".." in name.parts or ":" in str(name)[:2]:
+    for name, entry in entries.items():
+        if entry.escapes:
             raise Refused(f"The entry {name} of {label} leaves its folder.")
         contents.setdefault(name.parent, set()).add(name.name)
     ours = {
         folder for folder, names in contents.items() if folder.name and _is_ours(folder.name, names)
     }
     files: Files = {}
-    for name, info in entries.items():
-        if info.is_dir() or any(map(_is_junk, name.parts)) or ours.intersection(name.parents):
+    for name, entry in entries.items():
+        if entry.is_folder or any(map(is_junk, name.parts)) or ours.intersection(name.parents):
             continue
-        if stat.S_ISLNK(info.external_attr >> 16):
+        if entry.is_link:
             raise Refused(f"The entry {name} of {label} is a link. Put the file itself in the zip.")
-        files[name] = File(info.file_size, partial(_unzip, archive, info))
+        files[name] = File(entry.size, entry.read)
         _check_count(files)
     return _checked(files)
-
-
-def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    with archive.open(info) as entry:
-        return entry.read(info.file_size + 1)  # bounded, whatever the entry really unpacks to
 
 
 def with_zips_opened(files: Files) -> Files:

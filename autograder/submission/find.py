@@ -9,10 +9,11 @@ from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from autograder.model.errors import Refused
 from autograder.model.homework import Homework
 from autograder.source.statements import Statement, closure, statements_of
 from autograder.submission import files as listing
-from autograder.submission.files import Files, Refused
+from autograder.submission.files import Files
 from autograder.submission.reading import Source, decode, read_source
 
 CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
@@ -77,7 +78,7 @@ class Upload:
             label = str(self._shown / name)
             try:
                 source = read_source(name, label, listing.read(self.files, name))
-                self._code[name] = Code(name, label, source, statements_of(source))
+                self._code[name] = Code(name, label, source, statements_of(source.units))
             except (RecursionError, SyntaxError):
                 raise Refused(f"{label} is nested too deeply to be read.") from None
         return self._code[name]

@@ -14,15 +14,16 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
 
+from autograder.model.errors import Refused
 from autograder.model.homework import Homework
+from autograder.model.packages import DISPLAY
+from autograder.source.dependencies import classes_for_worker, file_of
 from autograder.source.statements import Statement, closure, statements_of
+from autograder.source.syntax import Unit
 from autograder.submission import files as listing
 from autograder.submission.find import CODE, Code, Upload
-from autograder.submission.reading import Source, Unit
+from autograder.submission.reading import Source
 
-DISPLAY = re.compile(
-    r"(matplotlib|pylab|seaborn|IPython|google|autograder|shared\.plots|doctest|unittest)\b"
-)
 INTERACTIVE = {"input", "exit", "quit", "get_ipython", "display", "breakpoint", "help"}
 MAX_HELPERS, MAX_DATA = 200, 80 * listing.MB
 
@@ -70,7 +71,9 @@ class Submission:
             return None
         if unit := self.main.source.written.get(module):
             source = Source([unit], {})
-            return Code(PurePosixPath(f"{module}.py"), unit.label, source, statements_of(source))
+            return Code(
+                PurePosixPath(f"{module}.py"), unit.label, source, statements_of(source.units)
+            )
         path = module.replace(".", "/")
         endings = [f"{path}.py", f"{path}/__init__.py"]
         if top == "assignments":  # imported by its path in the handout, then uploaded without it
@@ -103,7 +106,7 @@ class Submission:
                 home = self.main.name.parent
                 data[str(name.relative_to(home) if name.is_relative_to(home) else path)] = name
         if sum(self.upload.files[name].size for name in data.values()) > MAX_DATA:
-            raise listing.Refused(f"The data files that the code names exceed {MAX_DATA >> 20} MB.")
+            raise Refused(f"The data files that the code names exceed {MAX_DATA >> 20} MB.")
         return data
 
     def plan(self) -> dict[str, Any]:
@@ -224,3 +227,18 @@ def _module_plan(code: Code, roots: set[str], exercises: set[str]) -> dict[str, 
             if broken.name and broken.name not in working
         },
     }
+
+
+def course_modules(homework: Homework) -> dict[str, Any]:
+    """The homework's own classes, such as its worlds, as further modules of a plan."""
+    modules = {}
+    for module, statements in classes_for_worker(homework.root, homework.name).items():
+        file = file_of(homework.root, module)
+        assert file
+        modules[module] = {
+            "file": file.name,
+            "units": [(module, statement.text) for statement in statements],
+            "steps": [(number, 0, True) for number in range(len(statements))],
+            "broken": {},
+        }
+    return modules

@@ -9,24 +9,13 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from autograder.source.syntax import Broken, repair
-from autograder.submission.files import MB, Refused
+from autograder.model.errors import Refused
+from autograder.source.syntax import Unit, make_readable
+from autograder.submission.files import MB
 
 MAX_CODE = 1 * MB
 MAX_NOTEBOOK_ITEMS = 2_000_000  # lists and objects cost far more memory than their text
 RUNS_ITS_BODY = ("time", "timeit", "capture", "prun")
-
-
-class Unit(NamedTuple):
-    """A whole file, or one cell. Its line numbers are the student's own."""
-
-    label: str
-    text: str
-    tree: ast.Module
-    broken: list[Broken]
-
-    def place(self, line: int) -> str:
-        return f"{self.label}, line {line}" if ", cell " in self.label else f"{self.label}:{line}"
 
 
 class Source(NamedTuple):
@@ -60,7 +49,9 @@ def read_source(name: PurePosixPath, label: str, data: bytes) -> Source:
         if not magic or magic[1] in RUNS_ITS_BODY:
             source.units.extend(_units(place, code))
         elif magic[1] in ("writefile", "file") and magic[2].strip().endswith(".py"):
-            source.written[PurePosixPath(magic[2].split()[-1]).stem] = Unit(place, *repair(code))
+            source.written[PurePosixPath(magic[2].split()[-1]).stem] = Unit(
+                place, *make_readable(code)
+            )
     return source
 
 
@@ -82,7 +73,7 @@ def _cells(label: str, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _units(label: str, code: str) -> Iterator[Unit]:
-    unit = Unit(label, *repair(code))
+    unit = Unit(label, *make_readable(code))
     yield unit
     # In a notebook exported as a script, a `%%time` cell has become a string.
     for node in unit.tree.body:
@@ -93,4 +84,4 @@ def _units(label: str, code: str) -> Iterator[Unit]:
                     [ast.Constant(magic), _, ast.Constant(str(body))],
                 )
             ) if magic in RUNS_ITS_BODY:
-                yield Unit(f"{label}, cell on line {node.lineno}", *repair(body))
+                yield Unit(f"{label}, cell on line {node.lineno}", *make_readable(body))

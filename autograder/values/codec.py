@@ -1,63 +1,46 @@
-"""Arguments and results as JSON: for the worker's pipe and for the answer key. Never pickle."""
+"""Arguments as JSON: for the worker's pipe and for the answer key. Never pickle."""
 
 import json
+from functools import reduce
 from importlib import import_module
 from typing import Any
 
-import numpy as np
-
-from autograder.model.calls import Rng, is_env
-from shared import Step, StepSize
+from autograder.model.errors import Problem
+from autograder.values.adapter import ADAPTERS, SCALARS, adapter_for
 
 
 def dumps(value: Any) -> str:
-    return json.dumps(_encode(value), separators=(",", ":"))
+    return json.dumps(encode(value), separators=(",", ":"), default=encode)
 
 
 def loads(text: str | bytes) -> Any:
-    """The inverse of `dumps`, with tuples as lists. Only for text that the grader wrote."""
+    """The inverse of `dumps`. Only for text that the grader wrote, since it imports classes."""
     return json.loads(text, object_hook=_decode)
 
 
-def _encode(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return {"$array": value.tolist()}
-    if isinstance(value, np.generic):
-        return value.item()
-    if isinstance(value, Rng | StepSize):
-        return {f"${type(value).__name__}": value}
-    if isinstance(value, list | tuple):
-        if value and isinstance(value[0], Step):
-            return {"$episode": value}
-        if set(map(type, value)) <= {int, float, str}:
-            return value
-        return [_encode(item) for item in value]
-    if isinstance(value, dict):
-        if all(isinstance(key, str) for key in value):
-            return {key: _encode(item) for key, item in value.items()}
-        return {"$dict": _encode(list(value.items()))}
-    if is_env(value):
-        world = value.unwrapped
-        return {"$world": [type(world).__module__, type(world).__name__, *_encode(world.arguments)]}
-    return value
+def encode(value: Any) -> Any:
+    """Every JSON object in the result has one key, which names its adapter."""
+    if type(value) in SCALARS:
+        return value
+    adapter = adapter_for(value)
+    return {type(adapter).__name__: adapter.encode(value)}
 
 
 def _decode(record: dict[str, Any]) -> Any:
-    if len(record) != 1:
-        return record
-    ((tag, body),) = record.items()
-    match tag:
-        case "$episode":
-            return list(map(Step._make, body))
-        case "$array":
-            return np.array(body)
-        case "$Rng":
-            return Rng(*body)
-        case "$StepSize":
-            return StepSize(*body)
-        case "$dict":
-            return dict(body)
-        case "$world":
-            module, name, args, kwargs = body
-            return getattr(import_module(module), name)(*args, **kwargs)
-    return record
+    ((kind, data),) = record.items()
+    return ADAPTERS[kind].decode(data)
+
+
+def name_of(kind: type) -> str:
+    """How another process finds a class."""
+    if "<locals>" in kind.__qualname__ or kind.__module__.startswith("solutions."):
+        raise Problem(
+            f"The class {kind.__name__} cannot be sent to a student's code. Define it at the top "
+            "level of a file in assignments/ or shared/."
+        )
+    return f"{kind.__module__}:{kind.__qualname__}"
+
+
+def class_named(name: str) -> Any:
+    module, path = name.split(":")
+    return reduce(getattr, path.split("."), import_module(module))

@@ -1,6 +1,6 @@
 """Known mistakes in homework 1, and the reasons behind its answers."""
 
-from autograder.model.mistakes import FIRST, Edit, Mistake
+from autograder.authoring import FIRST, Edit, Mistake
 from solutions.kinds import (
     COMPARED_WITH_ZERO,
     DISCOUNT,
@@ -115,7 +115,7 @@ def in_one_place(other: float) -> list[Edit]:
     steady = {"> v + 1e-10": "> q[np.arange(n_states), actions] + 1e-10"}
     return [
         both({"[actions], gamma=gamma)": f"[actions], gamma={other})"}, steady),
-        both({"gamma=gamma)\n        #": f"gamma={other})\n        #"}, steady),
+        both({"gamma=gamma)\n        improves": f"gamma={other})\n        improves"}, steady),
         {"gamma=gamma).argmax(axis=1)": f"gamma={other}).argmax(axis=1)"},
         {"gamma=gamma)[states": f"gamma={other})[states"},
         {"gamma=gamma)]": f"gamma={other})]"},

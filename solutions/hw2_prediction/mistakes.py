@@ -1,6 +1,6 @@
 """Known mistakes in homework 2, and the reasons behind its answers."""
 
-from autograder.model.mistakes import FIRST, Edit, Mistake
+from autograder.authoring import FIRST, Edit, Mistake
 from solutions.kinds import (
     ALPHA_FLIPPED,
     AVERAGES,

@@ -1,6 +1,6 @@
 """Known mistakes in homework 3, its correct variants, and the reasons behind its answers."""
 
-from autograder.model.mistakes import FIRST, Mistake
+from autograder.authoring import FIRST, Mistake
 from solutions.kinds import (
     ALPHA_FLIPPED,
     COMPARED_WITH_ZERO,

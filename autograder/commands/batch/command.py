@@ -17,7 +17,8 @@ from autograder.commands.batch.outcome import UNGRADED, Outcome, ungraded
 from autograder.commands.batch.resume import Journal, course_key
 from autograder.commands.batch.roster import CANVAS, Entry, read_roster
 from autograder.commands.batch.summary import changed, summary_html
-from autograder.model.course import Course, Problem
+from autograder.model.course import Course
+from autograder.model.errors import Problem
 from autograder.model.saving import save
 from autograder.report import terminal
 from autograder.runner.policy import within_walls
@@ -97,7 +98,7 @@ def _infer(course: Course, path: Path, scratch: Path, entries: list[Entry]) -> s
     if len(course.names()) == 1:
         return course.names()[0]
     sample = [entry.members for entry in entries[:: 1 + len(entries) // SAMPLE]]
-    job = partial(grader.homeworks_in, path, scratch, course.root)
+    job = partial(grader.started_in, path, scratch, course.root)
     ballots = [names for _, names in pool.each(job, sample) if names]
     votes = Counter(name for names in ballots for name in names)
     winners = [name for name in votes if 2 * votes[name] > len(ballots)]

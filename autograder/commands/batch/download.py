@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import shutil
-import stat
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,16 +10,13 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from autograder.model.course import Problem
-from autograder.submission.files import JUNK, MAX_TOTAL_SIZE, MB, Refused
+from autograder.model.errors import Problem, Refused
+from autograder.submission import archive
+from autograder.submission.files import MAX_TOTAL_SIZE, MB, is_junk
 from autograder.submission.find import Upload
 
 # Files and folders of the download, by the student's names for them.
 Members = Mapping[str, PurePosixPath]
-
-
-def _wanted(name: str) -> bool:
-    return name not in JUNK and not name.startswith(".")
 
 
 class Folder:
@@ -33,7 +28,9 @@ class Folder:
         """Each name in a folder, and whether it is a folder too."""
         paths = sorted((self.path / folder).iterdir())
         return {
-            one.name: one.is_dir() and not one.is_symlink() for one in paths if _wanted(one.name)
+            one.name: one.is_dir() and not one.is_symlink()
+            for one in paths
+            if not is_junk(one.name)
         }
 
     def open(self, name: PurePosixPath) -> IO[bytes]:
@@ -55,29 +52,28 @@ class Folder:
 class Zip:
     def __init__(self, path: Path) -> None:
         try:
-            self._archive = zipfile.ZipFile(path)
-        except zipfile.BadZipFile:
+            entries = archive.entries(path, path.name)
+        except Refused:
             raise Problem(f"{path} is neither a folder nor a readable zip file.") from None
         self.escaping: list[str] = []  # entries that lie in nobody's folder
-        self._files: dict[PurePosixPath, zipfile.ZipInfo] = {}
+        self._files: dict[PurePosixPath, archive.Entry] = {}
         self._folders: dict[PurePosixPath, dict[str, bool]] = defaultdict(dict)
-        for info in self._archive.infolist():
-            name = PurePosixPath(info.filename.replace("\\", "/"))
+        for entry in entries:
+            name = entry.name
             if name.is_absolute() or name.parts[:1] == ("..",):
-                self.escaping.append(info.filename)
-            elif name.parts and (".." in name.parts or all(map(_wanted, name.parts))):
+                self.escaping.append(entry.info.filename)
+            elif name.parts and (entry.escapes or not any(map(is_junk, name.parts))):
                 for folder in name.parents[:-1]:
                     self._folders[folder.parent][folder.name] = True
-                is_folder = info.filename.endswith(("/", "\\"))
-                self._folders[name.parent].setdefault(name.name, is_folder)
-                if not is_folder:
-                    self._files[name] = info
+                self._folders[name.parent].setdefault(name.name, entry.is_folder)
+                if not entry.is_folder:
+                    self._files[name] = entry
 
     def children(self, folder: PurePosixPath) -> dict[str, bool]:
         return dict(sorted(self._folders[folder].items()))
 
     def open(self, name: PurePosixPath) -> IO[bytes]:
-        return self._archive.open(self._files[name])
+        return self._files[name].open()
 
     def _under(self, name: PurePosixPath) -> Iterator[PurePosixPath]:
         if name in self._files:
@@ -91,13 +87,13 @@ class Zip:
             for name, member in members.items()
             for file in self._under(member)
         }
-        if sum(self._files[file].file_size for file in places.values()) > MAX_TOTAL_SIZE:
+        if sum(self._files[file].size for file in places.values()) > MAX_TOTAL_SIZE:
             raise Refused(f"The submission unpacks to more than {MAX_TOTAL_SIZE // MB} MB.")
         for place, file in places.items():
             target = room / (place if place.name else file.name)
-            if ".." in file.parts or not target.resolve().is_relative_to(room):
+            if self._files[file].escapes or not target.resolve().is_relative_to(room):
                 raise Refused(f"The entry {file} leaves its folder.")
-            if stat.S_ISLNK(self._files[file].external_attr >> 16):
+            if self._files[file].is_link:
                 raise Refused(f"The entry {file} is a link.")
             target.parent.mkdir(parents=True, exist_ok=True)
             with self.open(file) as packed, target.open("wb") as unpacked:

@@ -13,13 +13,14 @@ from typing import NamedTuple, NoReturn
 from autograder.commands.batch.download import Members, open_download, upload_of
 from autograder.commands.batch.outcome import Outcome, outcome_of, ungraded
 from autograder.commands.batch.resume import submission_key
-from autograder.model.course import Course, Problem
+from autograder.model.course import Course
+from autograder.model.errors import Problem, Refused
 from autograder.model.homework import Homework
 from autograder.pipeline import grade, oracle_for, submission_in
 from autograder.reference.oracle import Oracle
 from autograder.runner.remote import Sandbox
-from autograder.submission.files import Refused
 from autograder.submission.find import Upload
+from autograder.submission.identify import homeworks_in
 
 UNCHANGED = Outcome("unchanged")
 _download = cache(open_download)
@@ -66,18 +67,14 @@ def grade_one(
     return outcome(refuse, "")
 
 
-def homeworks_in(path: Path, scratch: Path, root: Path, members: Members) -> list[str]:
-    """The homeworks that a submission has more than a start on. None of its code is run."""
-    course, found = Course(root), []
-    homeworks = course.homeworks()
+def started_in(path: Path, scratch: Path, root: Path, members: Members) -> list[str]:
+    """The homeworks that a submission has, but for those that it holds only as stubs."""
+    found, homeworks = [], Course(root).homeworks()
     # Whatever is wrong with it is reported when it is graded.
     with suppress(Exception), upload_of(_download(path), members, scratch) as upload:
-        for homework in homeworks:
+        for homework in homeworks_in(upload, homeworks):
             with suppress(Refused):
                 work = submission_in(upload, homework)[0]
-                done = [
-                    e for e in homework.exercises if work.definition(e) and not work.is_untouched(e)
-                ]
-                if 3 * len(done) > len(homework.exercises):
+                if any(work.definition(e) and not work.is_untouched(e) for e in homework.exercises):
                     found.append(homework.name)
     return found

@@ -9,8 +9,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
-from autograder.commands.staff.pool import cores
-from autograder.model.course import Problem
+from autograder.model.errors import Problem
+from autograder.runner.process import cores
 
 T = TypeVar("T")
 R = TypeVar("R")

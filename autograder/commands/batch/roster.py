@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from autograder.commands.batch.download import Download
-from autograder.model.course import Problem
+from autograder.model.errors import Problem
 from autograder.submission.find import CODE
 
 PLAIN, GRADESCOPE, CANVAS, MOODLE = "plain", "Gradescope", "Canvas", "Moodle"

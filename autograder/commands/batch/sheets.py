@@ -9,8 +9,7 @@ from collections.abc import Sequence
 
 from autograder.commands.batch.outcome import Outcome
 from autograder.commands.batch.roster import CANVAS, GRADESCOPE, MOODLE, PLAIN, Entry
-from autograder.judge.questions import QUESTIONS
-from autograder.model.homework import Homework
+from autograder.model.homework import QUESTIONS, Homework
 from autograder.report.text import clean
 
 Graded = Sequence[tuple[Entry, Outcome]]

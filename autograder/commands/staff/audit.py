@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from autograder.commands.staff.pool import oracle_of
+from autograder.judge.exact import is_right
 from autograder.judge.exam import Exam
 from autograder.model.calls import Call, Reply
 from autograder.model.cases import Case
-from autograder.model.course import Problem
-from autograder.model.homework import CONVERGENCE, Check, Exercise, Homework
+from autograder.model.errors import Problem
+from autograder.model.evidence import Trial
+from autograder.model.homework import CONVERGENCE, RANDOM, Check, Exercise, Homework
 from autograder.model.results import FAIL, ExerciseResult
+from autograder.model.seeds import generator
 from autograder.pipeline import grade_exercise
 from autograder.reference.live.oracle import LiveOracle
 from autograder.reference.live.program import Program
@@ -22,6 +26,7 @@ from autograder.reference.oracle import REFERENCE, Oracle
 from autograder.runner.calling import InProcess
 
 MOST_FOR_ANOTHER_ALGORITHM = 0.4
+DRAWS, MOST_UNDECIDED = 20, 0.1
 
 
 @dataclass
@@ -64,6 +69,35 @@ class Lazy(InProcess):
         return reply._replace(parts=same)
 
 
+def unreplayable(oracle: LiveOracle, exercise: Exercise) -> list[str]:
+    """The checks that often make a case on which replay could not refute a wrong result.
+
+    While grading, such a case is drawn again, which helps only if they are rare.
+    """
+    faults, rng = [], generator("replayable")
+    reference, n_parts = oracle.program(exercise), len(exercise.returns)
+
+    def undecided(check: Check) -> list[bool]:
+        verdicts = []
+        for case in oracle.cases(exercise, check, rng):
+            seed = int(rng.integers(10**6))
+            right = reference.run(exercise.name, n_parts, case.call.reseeded(seed))
+            wrong = right._replace(parts=[part * 1.5 + 0.37 for part in right.parts])
+            verdicts.append(is_right(exercise, oracle, Trial(check, case, wrong, seed)) is None)
+        return verdicts
+
+    for check in exercise.checks:
+        if check.kind == RANDOM and any(undecided(check)):
+            once = check._replace(rounds=1)
+            draws = zip_longest(*(undecided(once) for _ in range(DRAWS)), fillvalue=False)
+            if max(map(sum, draws)) > MOST_UNDECIDED * DRAWS:
+                faults.append(
+                    f"the check {check.name} has too many paths for replay, so it cannot tell "
+                    "right code from wrong. Give it fewer steps, or fewer draws that nobody sees"
+                )
+    return faults
+
+
 def examine(
     oracle: Oracle,
     homework: Homework,
@@ -93,6 +127,8 @@ def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None =
             found.faults.append(f"the grader failed on seed {seed}:\n{result.grader_fault}")
         return result
 
+    if not key and (faults := unreplayable(live, exercise)):
+        return Audit(faults=faults)
     for seed in seeds:
         live.made.clear()
         for program in live.variants(exercise):
@@ -120,7 +156,7 @@ def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None =
                 found.unnamed.append(form)
             elif result.mistake != hint.name:
                 found.faults.append(f"{form!r} is named {result.mistake!r} on seed {seed}")
-            if not hint.slip and result.score > MOST_FOR_ANOTHER_ALGORITHM * result.worth:
+            if hint.other_algorithm and result.score > MOST_FOR_ANOTHER_ALGORITHM * result.worth:
                 found.faults.append(
                     f"{form!r} keeps {result.score:g} of {result.worth:g} on seed {seed}"
                 )

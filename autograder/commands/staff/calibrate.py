@@ -1,123 +1,125 @@
-"""Find the band of each convergence check from runs of the reference, and know when it is stale."""
+"""Measure the reference for each convergence check and figure, and know when that is stale."""
 
 from __future__ import annotations
 
-import hashlib
-import inspect
-import json
 import re
-from collections.abc import Callable, Iterable
-from functools import cache
-from importlib import import_module
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from autograder.commands.staff.pool import each, oracle_of
 from autograder.judge import convergence
-from autograder.judge.exam import generator
-from autograder.model.course import Course
-from autograder.model.homework import CONVERGENCE, Check, Exercise, Homework
-from autograder.model.saving import save
+from autograder.model.figures import figures_of
+from autograder.model.homework import CONVERGENCE, Exercise
+from autograder.model.seeds import fingerprint, generator
+from autograder.reference.bands import FOR_CHECKS, FOR_FIGURES, read_bands, write_bands
 from autograder.reference.live.oracle import LiveOracle
-from autograder.reference.live.program import definitions, reachable
-
-IMPORT = re.compile(r"from ((?:shared|assignments)[\w.]*) import (\([^)]*\)|.*)")
-
-
-@cache
-def _module(name: str) -> tuple[str, dict[str, str]]:
-    text = inspect.getsource(import_module(name))
-    return text, definitions(text)
+from autograder.report.lines import REFERENCE_FACTOR, run_once
+from autograder.source.dependencies import statements_behind
+from autograder.source.fragments import leaves
 
 
-def behind(function: Callable[..., Any]) -> list[str]:
-    """The text of a function, and of the helpers, constants and worlds that it rests on."""
-    texts: dict[str, None] = {}
+class Band(NamedTuple):
+    """A band that a homework needs."""
 
-    def visit(module: str, names: Iterable[str]) -> None:
-        source, defined = _module(module)
-        wanted = " ".join(names)
-        # A check's own weight and claim are in its decorator and docstring, which are left out.
-        used = [
-            defined[name]
-            for name in reachable(defined, wanted)
-            if ".exercise(" not in defined[name]
-        ]
-        fresh = [text for text in used if text not in texts]
-        texts.update(dict.fromkeys(fresh))
-        words = set(re.findall(r"\w+", " ".join([wanted, *fresh])))
-        for origin, imported in IMPORT.findall(source):
-            if found := sorted(words & set(re.findall(r"\w+", imported)) - defined.keys()):
-                visit(origin, found)
-
-    visit(function.__module__, [function.__qualname__.split(".")[0]])
-    return list(texts)
+    file: str
+    name: str
+    of: str  # a hash of all that its numbers rest on
 
 
-def fingerprint(*texts: object) -> str:
-    return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]
+def _code_behind(
+    oracle: LiveOracle, exercises: Sequence[Exercise], function: Callable[..., Any]
+) -> list[list[str]]:
+    """The code of one measurement. Layout, points, limits and a check's weight are left out."""
+    texts = [program.source for one in exercises for program in oracle.variants(one)]
+    wanted = [(oracle.solution.__name__, one.name) for one in exercises]
+    wanted.append((function.__module__, function.__qualname__.split(".")[0]))
+    for module, statements in statements_behind(oracle.homework.root, wanted).items():
+        for statement in statements if module != oracle.solution.__name__ else ():
+            if not statement.is_import and not re.search(
+                r"\.exercise\(|= Homework\(", statement.text
+            ):
+                first = statement.node.lineno - 1  # below any decorators
+                lines = statement.unit.text.split("\n")[first : statement.node.end_lineno]
+                texts.append("\n".join(lines))
+    return list(map(leaves, texts))
 
 
-def _fingerprint(oracle: LiveOracle, exercise: Exercise, check: Check) -> str:
-    programs = [program.source for program in oracle.variants(exercise)]
+def needed(oracle: LiveOracle) -> Iterator[Band]:
     rule = convergence.REFERENCE_RUNS, convergence.RANK
-    return fingerprint(programs, behind(check.function), _module("shared.draws")[1], rule)
+    for exercise in oracle.homework.exercises.values():
+        for check in exercise.checks:
+            if check.kind == CONVERGENCE:
+                of = fingerprint(_code_behind(oracle, [exercise], check.function), rule)
+                yield Band(FOR_CHECKS, convergence.band_name(exercise, check), of)
+    for name, figure in figures_of(oracle.homework).items():
+        curves = [
+            (curve.label, curve.options, _code_behind(oracle, curve.exercises, curve.measure))
+            for curve in figure.curves
+        ]
+        yield Band(FOR_FIGURES, name, fingerprint(curves, REFERENCE_FACTOR * figure.runs))
 
 
-def stale(oracle: LiveOracle) -> list[tuple[Exercise, Check]]:
-    bands = convergence.read_bands(oracle.homework)
+def stale(oracle: LiveOracle) -> list[Band]:
     return [
-        (exercise, check)
-        for exercise, check in _checks(oracle.homework)
-        if bands.get(convergence.band_name(exercise, check), {}).get("of")
-        != _fingerprint(oracle, exercise, check)
+        band
+        for band in needed(oracle)
+        if read_bands(oracle.homework, band.file).get(band.name, {}).get("of") != band.of
     ]
 
 
-def _checks(homework: Homework) -> list[tuple[Exercise, Check]]:
-    return [
-        (e, check)
-        for e in homework.exercises.values()
-        for check in e.checks
-        if check.kind == CONVERGENCE
-    ]
+def _measure(root: Path, homework: str, band: Band) -> dict[str, Any]:
+    measure = _check_band if band.file == FOR_CHECKS else _figure_band
+    return measure(oracle_of(root, homework), band) | {"of": band.of}
 
 
-def _band(root: Path, homework: str, name: str, check_name: str) -> dict[str, Any]:
+def _check_band(oracle: LiveOracle, band: Band) -> dict[str, Any]:
     """One band that spans those of the reference and of each correct variant."""
-    oracle = oracle_of(root, homework)
+    name, check_name = band.name.split(".")
     exercise = oracle.homework.exercises[name]
     check = next(check for check in exercise.checks if check.name == check_name)
-    of = _fingerprint(oracle, exercise, check)
     edges = []
     for number, program in enumerate(oracle.variants(exercise)):
-        proxy, rng = oracle.proxy(exercise, program), generator(of, number)
+        proxy, rng = oracle.proxy(exercise, program), generator(band.of, number)
         runs = sorted(float(check.function(proxy, rng)) for _ in range(convergence.REFERENCE_RUNS))
         edges += [runs[convergence.RANK - 1], runs[-convergence.RANK]]
-    return {"low": min(edges), "high": max(edges), "of": of}
+    return {"low": min(edges), "high": max(edges)}
 
 
-def calibrate(course: Course, oracles: list[LiveOracle]) -> list[Path]:
+def _figure_band(oracle: LiveOracle, band: Band) -> dict[str, Any]:
+    """For each curve, the mean and standard deviation of runs that the variants make in turn."""
+    figure, curves = figures_of(oracle.homework)[band.name], {}
+    short = np.vectorize(lambda number: float(f"{number:.4g}"))
+    for curve in figure.curves:
+        variants = [[oracle.proxy(e, one) for one in oracle.variants(e)] for e in curve.exercises]
+        runs = np.array(
+            [
+                run_once(figure, curve, [ways[number % len(ways)] for ways in variants], number)[0]
+                for number in range(REFERENCE_FACTOR * figure.runs)
+            ]
+        )
+        mean, spread = runs.mean(axis=0), runs.std(axis=0, ddof=1).round(10)
+        curves[curve.label] = [short(mean).tolist(), short(spread).tolist()]
+    return {"curves": curves}
+
+
+def calibrate(oracles: Sequence[LiveOracle]) -> list[Path]:
     """Bring every band up to date. Returns the files that changed."""
-    due = [
-        (oracle.homework.name, e.name, check.name)
-        for oracle in oracles
-        for e, check in stale(oracle)
-    ]
-    found = dict(
-        zip(due, each(_band, [(course.root, *one) for one in due], "calibrating"), strict=True)
-    )
+    due = [(o.homework.root, o.homework.name, band) for o in oracles for band in stale(o)]
+    found = dict(zip(due, each(_measure, due, "calibrating"), strict=True))
     changed = []
-    for homework in (oracle.homework for oracle in oracles):
-        old = convergence.read_bands(homework)
-        new = {
-            (name := convergence.band_name(e, check)): found.get(
-                (homework.name, e.name, check.name)
-            )
-            or old[name]
-            for e, check in _checks(homework)
-        }
-        if new != old:
-            changed.append(convergence.bands_file(homework))
-            save(changed[-1], json.dumps(new, indent=1) + "\n")
+    for oracle in oracles:
+        homework, bands = oracle.homework, list(needed(oracle))
+        for file in (FOR_CHECKS, FOR_FIGURES):
+            old = read_bands(homework, file)
+            new = {
+                band.name: found.get((homework.root, homework.name, band)) or old[band.name]
+                for band in bands
+                if band.file == file
+            }
+            if new != old:
+                write_bands(homework, file, new)
+                changed.append(homework.folder / file)
     return changed

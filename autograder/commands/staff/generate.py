@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import json
 from argparse import Namespace
+from collections.abc import Collection
 from pathlib import Path
 
-from autograder.commands.staff import calibrate
-from autograder.commands.staff import figure_bands as bands
+from autograder.commands.staff import calibrate, forms
 from autograder.commands.staff.notebooks import make_notebook
 from autograder.commands.staff.pages import make_page
 from autograder.commands.staff.stubs import make_stub
-from autograder.model.course import Course, Problem
+from autograder.model.course import Course
+from autograder.model.errors import Problem
 from autograder.model.saving import save
+from autograder.model.seeds import fingerprint
 from autograder.reference.live.oracle import LiveOracle
 
 RECORD = "generated.json"  # what each stub was when last written, to tell whether it was edited
 
 
-def staff_course(wanted: str | None) -> tuple[Course, list[LiveOracle]]:
+def staff_course(
+    wanted: str | None, having: Collection[str] = ()
+) -> tuple[Course, list[LiveOracle]]:
     course = Course.find()
     if not course.has_solutions:
         raise Problem("This command is for staff: it needs the course's solutions/ folder.")
-    return course, [LiveOracle(homework) for homework in course.homeworks(wanted)]
+    return course, [LiveOracle(homework) for homework in course.homeworks(wanted, having)]
 
 
 def student_files(oracle: LiveOracle) -> dict[str, str]:
@@ -51,8 +55,8 @@ def outdated(oracle: LiveOracle) -> tuple[dict[Path, str], list[Path]]:
     wanted, edited = {folder / "README.md": make_page(oracle.homework)}, []
     for name, text in student_files(oracle).items():
         present = _on_disk(folder / name)
-        if present in (None, text) or calibrate.fingerprint(present) == record.get(name):
-            wanted[folder / name], record[name] = text, calibrate.fingerprint(text)
+        if present in (None, text) or fingerprint(present) == record.get(name):
+            wanted[folder / name], record[name] = text, fingerprint(text)
         else:
             edited.append(folder / name)
     wanted[folder / RECORD] = json.dumps(record, indent=1) + "\n"
@@ -61,7 +65,12 @@ def outdated(oracle: LiveOracle) -> tuple[dict[Path, str], list[Path]]:
 
 def main(arguments: Namespace) -> int:
     course, oracles = staff_course(arguments.homework)
+    if faults := [f"{o.homework.name}: {one}" for o in oracles for one in forms.faults(course, o)]:
+        raise Problem("Nothing was written.\n" + "\n".join(faults))
     written: list[Path] = []
+    if (matched := forms.record(course, oracles)) != _on_disk(course.solutions / forms.RECORD):
+        written.append(course.solutions / forms.RECORD)
+        save(written[-1], matched)
     for oracle in oracles:
         files, edited = outdated(oracle)
         for path, text in files.items():
@@ -72,7 +81,7 @@ def main(arguments: Namespace) -> int:
                 f"kept   {path.relative_to(course.root)}: it has been edited. Delete it to get a "
                 "new one."
             )
-    written += calibrate.calibrate(course, oracles) + bands.refresh(course, oracles)
+    written += calibrate.calibrate(oracles)
     for path in written:
         print(f"wrote  {path.relative_to(course.root)}")
     print("Everything is up to date. Next: rlgrade verify")

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import os
 import shutil
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.model.course import PACKAGE, Course, Problem
+from autograder import __version__
+from autograder.model.course import PACKAGE
+from autograder.model.errors import Problem
+from autograder.model.saving import save
 
 PARTS = ["assignments", "solutions", "shared", "tests", "docs", "benchmarks"]
-PARTS += ["Makefile", "README.md", "pyproject.toml", ".gitignore", "solutions/.gitignore"]
+PARTS += ["Makefile", "README.md", "CHANGELOG.md", "pyproject.toml"]
+PARTS += [".gitignore", "solutions/.gitignore"]
+MANIFEST = ".rlgrade.json"  # what a course was given, by which `upgrade` tells what it changed
 
 
 def files_under(path: Path) -> Iterator[Path]:
@@ -25,19 +32,33 @@ def files_under(path: Path) -> Iterator[Path]:
             yield from files_under(child)
 
 
+def shipped() -> dict[str, Path]:
+    """Every file of a new course, by its place there."""
+    starter = PACKAGE / "starter" if (PACKAGE / "starter").exists() else PACKAGE.parent
+    return {
+        path.relative_to(root).as_posix(): path
+        for root, parts in ((starter, PARTS), (PACKAGE.parent, [PACKAGE.name]))
+        for part in parts
+        for path in files_under(root / part)
+    }
+
+
+def digest(path: Path) -> str:
+    """Git on Windows changes line ends, which is no change by the course."""
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def write_manifest(folder: Path) -> None:
+    files = {name: digest(path) for name, path in shipped().items()}
+    save(folder / MANIFEST, json.dumps({"version": __version__, "files": files}, indent=1) + "\n")
+
+
 def main(arguments: Namespace) -> int:
     folder: Path = arguments.folder
-    starter = PACKAGE / "starter" if (PACKAGE / "starter").exists() else PACKAGE.parent
-    if not Course(starter).has_solutions:
-        raise Problem("This grader came in a handout, so it has no course to copy.")
-    copies = {
-        folder / path.relative_to(starter): path
-        for part in PARTS
-        for path in files_under(starter / part)
-    }
-    copies |= {folder / path.relative_to(PACKAGE.parent): path for path in files_under(PACKAGE)}
-    # A fresh repository often has these two already. They stay as they are.
-    kept = [path for name in ("README.md", ".gitignore") if os.path.lexists(path := folder / name)]
+    copies = {folder / name: path for name, path in shipped().items()}
+    # A fresh repository often has these already. They stay as they are.
+    usual = "README.md", "CHANGELOG.md", ".gitignore"
+    kept = [path for name in usual if os.path.lexists(path := folder / name)]
     clashes = [path for path in copies if os.path.lexists(path) and path not in kept]
     if clashes:
         raise Problem(
@@ -47,6 +68,7 @@ def main(arguments: Namespace) -> int:
         if target not in kept:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
+    write_manifest(folder)
     for path in kept:
         print(f"Kept your {path}.")
     print(

@@ -12,6 +12,7 @@ from autograder.commands.staff.pages import prose
 from autograder.commands.staff.stubs import Stub
 from autograder.model.figures import figures_of
 from autograder.model.homework import Homework
+from autograder.model.packages import IN_NOTEBOOKS
 
 TEXT: Callable[[str], nbformat.NotebookNode] = v4.new_markdown_cell
 CODE: Callable[[str], nbformat.NotebookNode] = v4.new_code_cell
@@ -71,7 +72,7 @@ def _cells(homework: Homework, stub: Stub) -> Iterator[nbformat.NotebookNode]:
     # A heading inside a fenced block is a comment, not a section.
     page = re.sub(r"(?ms)^(```.*?^```)|^(?=## )", lambda found: found[1] or "\0", prose(homework))
     opening, *sections = (section.strip() for section in page.split("\0"))
-    packages = dict.fromkeys(["numpy", "gymnasium", "matplotlib", *homework.packages])
+    packages = dict.fromkeys([*IN_NOTEBOOKS, *homework.packages])
     yield TEXT(opening)
     yield CODE(SET_UP.format(name=homework.name, packages=", ".join(f'"{p}"' for p in packages)))
     yield TEXT(

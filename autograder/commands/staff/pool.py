@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import multiprocessing
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import cache
@@ -13,12 +12,9 @@ from typing import Any, TypeVar
 from autograder.model.course import Course
 from autograder.reference.live.oracle import LiveOracle
 from autograder.report import terminal
+from autograder.runner.process import cores
 
 T = TypeVar("T")
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @cache

@@ -1,129 +1,22 @@
-"""`rlgrade release`: verify, then write each homework's handout and Gradescope zip."""
+"""`rlgrade release`: verify, pack each homework's two zips, grade from them, and write them."""
 
 from __future__ import annotations
 
-import io
-import json
-import re
-import zipfile
 from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.commands.staff.audit import Audit, audit
-from autograder.commands.staff.generate import staff_course, student_files
-from autograder.commands.staff.init import files_under
+from autograder.commands.staff.generate import staff_course
+from autograder.commands.staff.packing import Contents, gradescope_zip, handout_zip, zipped
 from autograder.commands.staff.pool import each, oracle_of
+from autograder.commands.staff.rehearse import rehearse
 from autograder.commands.staff.verify import judge, verify
-from autograder.judge.exam import generator
-from autograder.model.course import KEY, PACKAGE, TEMPLATES, Course, Problem
+from autograder.model.course import KEY, Course
+from autograder.model.errors import Problem
 from autograder.model.homework import Homework
-from autograder.reference.frozen import freeze
-from autograder.reference.live.oracle import LiveOracle
-
-Contents = dict[str, bytes]
-RUNNABLE = ("setup.sh", "run_autograder")
-# What the grader itself needs in each place, beside the packages that students may import.
-ON_SERVER = [
-    "numpy",
-    "gymnasium",
-    "matplotlib",
-    "gradescope-utils",
-    "nbformat",
-    "psutil",
-    "py-landlock",
-    "pyseccomp",
-]
-IN_HANDOUT = [
-    "numpy",
-    "gymnasium",
-    "matplotlib",
-    "gradescope-utils",
-    "nbformat",
-    "psutil",
-    "jinja2",
-    "pytest",
-    "rich",
-    "watchfiles",
-]
-
-
-def zipped(contents: Contents) -> bytes:
-    """The same contents always give the same bytes."""
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in sorted(contents.items()):
-            entry = zipfile.ZipInfo(name, (2020, 1, 1, 0, 0, 0))
-            entry.create_system, entry.compress_type = 3, zipfile.ZIP_DEFLATED
-            entry.external_attr = (0o100755 if name in RUNNABLE else 0o100644) << 16
-            archive.writestr(entry, content)
-    return data.getvalue()
-
-
-def _template(name: str) -> str:
-    return (TEMPLATES / name).read_text(encoding="utf-8")  # which also makes line ends LF
-
-
-def _read(paths: list[Path], root: Path) -> Contents:
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
-
-
-def _public(course: Course, homework: Homework) -> Contents:
-    """Of assignments/, where staff may have left anything, only what the checks import."""
-    wanted = [homework.folder / name for name in ("checks.py", "figures.py")]
-    for path in wanted:
-        source = path.read_text(encoding="utf-8") if path.exists() else ""
-        for module, names in re.findall(
-            r"(?m)^\s*(?:from|import) (assignments[\w.]*)(?: import (\([^)]*\)|.*))?", source
-        ):
-            base = course.root.joinpath(*module.split("."))
-            near = [
-                base.with_suffix(".py"),
-                *(base / f"{name}.py" for name in re.findall(r"\w+", names)),
-            ]
-            wanted += [one for one in near if one.exists() and one not in wanted]
-    wanted += [homework.folder / name for name in ("README.md", "bands.json", "figures.json")]
-    wanted += files_under(course.root / "shared")
-    public = _read([path for path in wanted if path.exists()], course.root)
-    return public | _read(list(files_under(PACKAGE)), PACKAGE.parent)
-
-
-def _lines(packages: list[str]) -> bytes:
-    return "".join(f"{name}\n" for name in dict.fromkeys(packages)).encode()
-
-
-def gradescope_zip(course: Course, homework: Homework) -> bytes:
-    course.secret()
-    private = [*course.solutions.glob("*.py"), *files_under(course.solutions / homework.name)]
-    return zipped(
-        _public(course, homework)
-        | _read([*private, course.secret_file], course.root)
-        | {name: _template(name).encode() for name in RUNNABLE}
-        | {"requirements.txt": _lines(ON_SERVER + homework.packages)}
-    )
-
-
-def handout_zip(course: Course, oracle: LiveOracle, key: bytes) -> bytes:
-    homework = oracle.homework
-    here = f"assignments/{homework.name}"
-    readme = _template("handout.md").format(
-        title=homework.title,
-        name=homework.name,
-        module=homework.module,
-        first=next(iter(homework.exercises)),
-    )
-    packages = sorted({*IN_HANDOUT, *homework.packages})
-    makefile = (course.root / "Makefile").read_text(encoding="utf-8").split("\n# For staff")[0]
-    texts = {f"{here}/{name}": text for name, text in student_files(oracle).items()} | {
-        "README.md": readme,
-        "Makefile": makefile,
-        "pyproject.toml": _template("handout.toml").format(dependencies=json.dumps(packages)),
-        "tests/test_homework.py": _template("test_homework.py"),
-        ".gitignore": ".venv/\n__pycache__/\n",
-    }
-    contents = _public(course, homework) | {name: text.encode() for name, text in texts.items()}
-    contents |= {f"{here}/{KEY}": key, "requirements.txt": _lines(packages)}
-    return zipped({f"{homework.name}/{name}": content for name, content in contents.items()})
+from autograder.model.seeds import generator
+from autograder.reference.live.freeze import freeze
 
 
 def frozen(root: Path, homework: str, name: str) -> tuple[Contents, Audit]:
@@ -162,20 +55,24 @@ def main(arguments: Namespace) -> int:
     if not verify(course, oracles, seeds=1):
         raise Problem("Nothing was released, because the course does not pass its audit.")
     keys = answer_keys(course, [oracle.homework for oracle in oracles])
+    zips = {
+        (oracle.homework.name, kind): data
+        for oracle in oracles
+        for kind, data in (
+            ("handout", handout_zip(course, oracle, keys[oracle.homework.name])),
+            ("gradescope", gradescope_zip(course, oracle.homework)),
+        )
+    }
+    tasks = [(course.root, *which, data) for which, data in zips.items()]
+    if faults := [fault for found in each(rehearse, tasks, "rehearsing") for fault in found]:
+        raise Problem("Nothing was released, because a zip misgrades:\n" + "\n".join(faults))
+    print("pass  from each zip, the solution scores in full, the stubs 0, and wrong code less")
     arguments.out.mkdir(parents=True, exist_ok=True)
-    for oracle in oracles:
-        name = oracle.homework.name
-        for kind, data, use in (
-            ("handout", handout_zip(course, oracle, keys[name]), "give this to students"),
-            (
-                "gradescope",
-                gradescope_zip(course, oracle.homework),
-                "private: upload it to Gradescope",
-            ),
-        ):
-            path = arguments.out / f"{name}-{kind}.zip"
-            path.write_bytes(data)
-            print(f"wrote  {path}  ({use})")
+    for (name, kind), data in zips.items():
+        path = arguments.out / f"{name}-{kind}.zip"
+        path.write_bytes(data)
+        use = "give this to students" if kind == "handout" else "private: upload it to Gradescope"
+        print(f"wrote  {path}  ({use})")
     print(
         f"Keep a copy of {course.secret_file.relative_to(course.root)}: a regrade needs it, and "
         "git ignores it."

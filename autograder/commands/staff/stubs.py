@@ -7,9 +7,9 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from autograder.judge.questions import QUESTIONS
-from autograder.model.course import Problem
-from autograder.model.homework import Homework
+from autograder.model.errors import Problem
+from autograder.model.homework import QUESTIONS, Homework
+from autograder.source.dependencies import COURSE_PACKAGES
 
 
 class Stub(NamedTuple):
@@ -50,7 +50,7 @@ def _imports(tree: ast.Module, words: set[str], typed: set[str]) -> str:
     groups: dict[bool, list[str]] = {False: [], True: []}
     for node in tree.body:
         if isinstance(node, ast.Import | ast.ImportFrom):
-            ours = getattr(node, "module", "").startswith("shared")
+            ours = (getattr(node, "module", "") or "").startswith(COURSE_PACKAGES)
             names = [a for a in node.names if (a.asname or a.name) in words | {"np", "Step"}]
             if names:
                 node.names = names

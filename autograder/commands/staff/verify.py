@@ -9,20 +9,20 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.commands.staff import calibrate
-from autograder.commands.staff import figure_bands as bands
+from autograder.commands.staff import calibrate, forms
 from autograder.commands.staff.audit import Audit, audit
 from autograder.commands.staff.generate import outdated, staff_course, student_files
 from autograder.commands.staff.pool import each, oracle_of
-from autograder.commands.student.job import narrowed
+from autograder.commands.staff.rehearse import solution_files
 from autograder.judge import convergence
 from autograder.model import counts
 from autograder.model.course import Course
 from autograder.model.homework import CONVERGENCE, COUNTS, RANDOM, Homework
+from autograder.model.saving import save
 from autograder.pipeline import Options, grade
 from autograder.reference.live.oracle import LiveOracle
 from autograder.report import terminal, text
-from autograder.runner.remote import Sandbox
+from autograder.runner.policy import within_walls
 from autograder.submission.find import Upload
 
 BUDGET, LEAST_NAMED = 1e-6, 0.95
@@ -48,31 +48,25 @@ def not_ready(course: Course, oracle: LiveOracle) -> list[str]:
         if answers.get(question.name) not in question.options
     ]
     stale = [str(path.relative_to(course.root)) for path in outdated(oracle)[0]]
-    stale += [
-        f"the calibration of {convergence.band_name(*one)}" for one in calibrate.stale(oracle)
-    ]
-    stale += [f"the band of the figure {name}" for name in bands.stale(oracle)]
+    stale += [f"the calibration of {band.name}" for band in calibrate.stale(oracle)]
+    faults += forms.faults(course, oracle)
     return faults + [f"{what} is stale; run: rlgrade generate" for what in stale]
 
 
 def _whole(root: Path, name: str, only: Collection[str]) -> list[str]:
-    """Grade the solution and each stub as real submissions, through a worker."""
+    """Grade the solution and each stub as real submissions, through a confined worker."""
     oracle, course = oracle_of(root, name), Course(root)
     homework, faults = oracle.homework, []
-    files = student_files(oracle)
-    with TemporaryDirectory() as folder:
-        for file, content, share in [
-            (f"{homework.module}.py", oracle.source, 1),
-            *((*item, 0) for item in files.items()),
-        ]:
-            path = Path(folder, file)
-            path.write_text(content, encoding="utf-8")
-            result = grade(
-                course, homework, partial(Upload, path), Sandbox(root), Options(only), oracle
-            )
-            if result.problem or result.notes or result.score != share * result.worth:
-                what = "the solution" if share else f"the stub {file}"
-                faults.append(f"{what} does not grade as it should:\n{text.report(result)}")
+    stubs = [({file: text}, f"the stub {file}", 0) for file, text in student_files(oracle).items()]
+    for files, what, share in [(solution_files(oracle), "the solution", 1), *stubs]:
+        with TemporaryDirectory() as folder:
+            for file, content in files.items():
+                save(Path(folder, file), content)
+            upload = partial(Upload, Path(folder), shown="")
+            work = partial(grade, course, homework, upload, options=Options(only), oracle=oracle)
+            result = within_walls(course, course.solutions, False, work)
+        if result.problem or result.notes or result.score != share * result.worth:
+            faults.append(f"{what} does not grade as it should:\n{text.report(result)}")
     return faults
 
 
@@ -129,7 +123,8 @@ def _table(homework: Homework, audits: dict[str, Audit], seeds: int, faults: lis
             f"{part / one.tried:>9.1%}" for part in (one.caught, one.named) if one.tried
         )
         lines.append(f"  {name:32}{one.tried // seeds:>9}{shares}")
-    lines.append(f"  chance that correct code loses a point: at most {risk(homework):.1e}")
+    if not faults:  # the bound assumes that the checks are sound
+        lines.append(f"  chance that correct code loses a point: at most {risk(homework):.1e}")
     verdict = (
         f"pass  the solution scores {homework.total:g}, the stubs 0, and generated files are "
         "current"
@@ -138,7 +133,5 @@ def _table(homework: Homework, audits: dict[str, Audit], seeds: int, faults: lis
 
 
 def main(arguments: Namespace) -> int:
-    course, oracles = staff_course(arguments.homework)
-    wanted = narrowed([oracle.homework for oracle in oracles], arguments.only)
-    oracles = [oracle for oracle in oracles if oracle.homework in wanted]
+    course, oracles = staff_course(arguments.homework, arguments.only)
     return 0 if verify(course, oracles, arguments.seeds, arguments.only) else 1

@@ -10,15 +10,15 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from autograder.commands.staff.pool import cores
 from autograder.commands.student.job import Job
-from autograder.model.course import Course, Problem
+from autograder.model.course import Course
+from autograder.model.errors import Problem, Refused
 from autograder.model.figures import Figure, figures_of
 from autograder.pipeline import submission_in
 from autograder.report import terminal, text
 from autograder.report.lines import Line, lines_of, omissions
-from autograder.runner.remote import Sandbox, Worker
-from autograder.submission.files import Refused
+from autograder.runner.process import cores
+from autograder.runner.remote import RemoteRunner, Sandbox
 from autograder.submission.plan import Submission
 
 
@@ -34,7 +34,7 @@ def measure(submission: Submission, figures: list[Figure], sandbox: Sandbox) -> 
     waiting = deque(sorted(runs, key=lambda run: run[1] / run[0].figure.runs))
 
     def work(advance: Callable[[str], None]) -> None:
-        with Worker(submission, sandbox) as worker, suppress(IndexError):  # none is left
+        with RemoteRunner(submission, sandbox) as worker, suppress(IndexError):  # none is left
             while True:
                 line, number = waiting.popleft()
                 advance(submission.homework.name)

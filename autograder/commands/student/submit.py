@@ -7,10 +7,11 @@ from argparse import Namespace
 from pathlib import Path
 
 from autograder.commands.student.job import Job
-from autograder.model.course import Course, Problem
+from autograder.model.course import Course
+from autograder.model.errors import Problem, Refused
 from autograder.pipeline import submission_in
 from autograder.report import terminal, text
-from autograder.submission.files import Refused, read
+from autograder.submission.files import read
 from autograder.submission.plan import Submission
 
 
@@ -42,7 +43,7 @@ def main(arguments: Namespace) -> int:
         packed = Job(course, Namespace(path=pack, homework=homework.name, trust=arguments.trust))
         (result,) = packed.grade()
         unfinished = [
-            one.name for one in result.exercises if not one.passed or (one.secret and one.hint)
+            one.name for one in result.exercises if not one.passed or (one.hidden and one.hint)
         ]
         lines = [text.report(result), "", f"Packed {', '.join(files)}."]
         if unfinished:

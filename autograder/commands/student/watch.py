@@ -9,14 +9,13 @@ from functools import partial
 import watchfiles
 
 from autograder.commands.student.job import Job
-from autograder.judge.questions import QUESTIONS
-from autograder.model.homework import Homework
+from autograder.model.errors import Refused
+from autograder.model.homework import QUESTIONS, Homework
 from autograder.model.results import HomeworkResult
 from autograder.pipeline import Options, grade, oracle_for, submission_in
 from autograder.report import terminal, text
 from autograder.runner.process import Process
 from autograder.runner.remote import Sandbox
-from autograder.submission.files import Refused
 
 
 class Watched:

@@ -16,12 +16,17 @@ import numpy as np
 from autograder.model.calls import Events, Reply
 from autograder.model.cases import Case, made_by
 from autograder.model.counts import Count
-from autograder.model.course import Problem
+from autograder.model.errors import Problem
+from autograder.model.evidence import Trial
 from autograder.model.homework import Check, Exercise, Homework
+from autograder.model.mistakes import Hint, Mistake
 from autograder.reference.live import replay
-from autograder.reference.live.program import Program, definitions, reachable
-from autograder.reference.oracle import REFERENCE, Hint
+from autograder.reference.live.program import Program
+from autograder.reference.oracle import REFERENCE
 from autograder.runner.proxy import Failed, Proxy
+from autograder.source import dependencies
+from autograder.source.statements import closure
+from autograder.values.adapter import world_adapter
 
 
 class LiveOracle:
@@ -30,52 +35,66 @@ class LiveOracle:
     def __init__(self, homework: Homework) -> None:
         self.homework = homework
         self.solution = import_module(f"solutions.{homework.name}.{homework.module}")
-        self.source = Path(str(self.solution.__file__)).read_text(encoding="utf-8")
-        self._definitions = definitions(self.source)
+        self.source = dependencies.text_of(Path(str(self.solution.__file__)))
         self._programs: dict[tuple[str, str], Program] = {}
         self._hints: dict[str, dict[str, Hint]] = {}
         self._counts: dict[tuple[str, str, str], list[Count] | None] = {}
-        self._paths: WeakKeyDictionary[Case, dict[tuple[str, Events], list[Reply]]]
+        self._paths: WeakKeyDictionary[Case, dict[tuple[str, Events, int], list[Reply]]]
         self._paths = WeakKeyDictionary()
 
     @cached_property
-    def notes(self) -> ModuleType:
+    def catalogue(self) -> ModuleType:
         """The homework's `mistakes.py`, with any of MISTAKES, VARIANTS and EXPLANATIONS."""
         name = f"solutions.{self.homework.name}.mistakes"
         return import_module(name) if find_spec(name) else ModuleType(name)
 
-    def program(self, exercise: Exercise, program: str = REFERENCE) -> Program:
-        name = exercise.name
-        if program != REFERENCE:
-            self.hints(exercise)
-        elif (name, REFERENCE) not in self._programs:
-            if name not in self._definitions:
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """By module, the solution's file and the course's files that it imports."""
+        return dependencies.files_behind(self.homework.root, [self.solution.__name__])
+
+    def reference(self, name: str) -> Program:
+        """The solution of an exercise, even of one that the homework leaves out."""
+        if (name, REFERENCE) not in self._programs:
+            used = closure(dependencies.read(self.source), [name])
+            if not any(name in one.binds and one.is_definition for one in used):
                 raise Problem(f"The solution of {self.homework.name} has no function {name}.")
-            used = reachable(self._definitions, name)
-            texts = dict.fromkeys(text for key, text in self._definitions.items() if key in used)
-            self._programs[name, program] = Program(name, "\n\n".join(texts), vars(self.solution))
-        return self._programs[name, program]
+            source = "\n\n".join(one.text for one in used if not one.is_import)
+            others = [import_module(module) for module in self.files]
+            modules = [self.solution, *(one for one in others if one is not self.solution)]
+            self._programs[name, REFERENCE] = Program(name, source, list(map(vars, modules)))
+        return self._programs[name, REFERENCE]
+
+    def program(self, exercise: Exercise, program: str = REFERENCE) -> Program:
+        if program == REFERENCE:
+            return self.reference(exercise.name)
+        self.hints(exercise)
+        return self._programs[exercise.name, program]
+
+    @property
+    def mistakes(self) -> dict[str, list[Mistake]]:
+        return getattr(self.catalogue, "MISTAKES", {})
 
     def variants(self, exercise: Exercise) -> list[Program]:
         """The reference, and the other correct programs that learn differently from it."""
-        edits = getattr(self.notes, "VARIANTS", {}).get(exercise.name, [])
+        edits = getattr(self.catalogue, "VARIANTS", {}).get(exercise.name, [])
         variants = [self.program(exercise).edited(edit) for edit in edits]
         if None in variants:
-            raise Problem(f"A variant of {exercise.name} edits text that the solution lacks.")
+            raise Problem(f"A variant of {exercise.name} edits code that the solution lacks.")
         return [self.program(exercise), *filter(None, variants)]
 
     def hints(self, exercise: Exercise) -> dict[str, Hint]:
         if exercise.name not in self._hints:
             hints = {}
-            for mistake in getattr(self.notes, "MISTAKES", {}).get(exercise.name, []):
+            for mistake in self.mistakes.get(exercise.name, []):
                 forms = list(filter(None, map(self.program(exercise).edited, mistake.forms)))
                 if not forms:
                     raise Problem(
-                        f"The mistake {mistake.name!r} edits text that {exercise.name} lacks."
+                        f"The mistake {mistake.name!r} edits code that {exercise.name} lacks."
                     )
                 for number, form in enumerate(forms, 1):
                     program = f"{mistake.name} ({number})"
-                    hints[program] = Hint(mistake.name, mistake.hint, mistake.slip)
+                    hints[program] = Hint(mistake.name, mistake.hint, not mistake.slip)
                     self._programs[exercise.name, program] = form
             self._hints[exercise.name] = hints
         return self._hints[exercise.name]
@@ -83,31 +102,30 @@ class LiveOracle:
     def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
         return [case for _ in range(check.rounds) for case in made_by(check, rng, self.solution)]
 
-    def paths(
-        self, exercise: Exercise, program: str, case: Case, events: Events
-    ) -> Iterable[Reply]:
-        known = self._paths.setdefault(case, {})
-        if (program, events) in known:
-            return known[program, events]
-        found = replay.paths(
-            self.program(exercise, program), len(exercise.returns), case.call, events
-        )
+    def paths(self, exercise: Exercise, program: str, trial: Trial) -> Iterable[Reply]:
+        env, events = trial.case.call.env, trial.reply.events
+        lucky = env is not None and world_adapter(env).has_luck(env)
+        known, key = self._paths.setdefault(trial.case, {}), (program, events, trial.seed * lucky)
+        if key in known:
+            return known[key]
+        code = self.program(exercise, program)
+        found = replay.paths(code, len(exercise.returns), trial.call, events)
 
         def remember() -> Iterator[Reply]:
             # Lazily, because of very many paths the first is usually the one that is wanted.
-            seen = list(islice(found, 2 if case.call.env is None else 0))
+            seen = list(islice(found, 2 if env is None else 0))
             if len(seen) == 1:
-                known[program, events] = seen
+                known[key] = seen
             yield from seen
             for path in found:
                 seen.append(path)
                 yield path
-            known[program, events] = seen
+            known[key] = seen
 
         return remember()
 
     def proxy(self, exercise: Exercise, program: Program) -> Proxy:
-        return Proxy(exercise, lambda call: program.run(exercise.name, len(exercise.returns), call))
+        return Proxy(lambda call: program.run(exercise.name, len(exercise.returns), call))
 
     def counts(self, exercise: Exercise, program: str, check: Check) -> list[Count] | None:
         key = exercise.name, program, check.name
@@ -120,5 +138,5 @@ class LiveOracle:
         return self._counts[key]
 
     def answer(self, question: str) -> tuple[str, str]:
-        explanations = getattr(self.notes, "EXPLANATIONS", {})
+        explanations = getattr(self.catalogue, "EXPLANATIONS", {})
         return self.solution.ANSWERS[question], explanations.get(question, "")

@@ -3,83 +3,54 @@
 from __future__ import annotations
 
 import ast
-import re
-import textwrap
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from autograder.model.calls import TIMEOUT, Call, Reply
+from autograder.model.calls import TIMEOUT, Call, NoResult, Reply
 from autograder.model.mistakes import FIRST, Edit
-from autograder.runner.calling import InProcess, Refusal
+from autograder.runner.calling import InProcess
+from autograder.source import fragments
+from autograder.source.syntax import statements_in
 
 MAX_TURNS = 8000  # of `while` loops in one call, since a mistake may loop for ever
 
 
-def definitions(source: str) -> dict[str, str]:
-    """The text of each top-level function, class or constant, without decorators or docstring."""
-    lines, found = source.splitlines(keepends=True), {}
-    for node in ast.parse(source).body:
-        text = lines[node.lineno - 1 : node.end_lineno]
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            if ast.get_docstring(node):
-                doc = node.body[0]
-                text = (
-                    lines[node.lineno - 1 : doc.lineno - 1]
-                    + lines[doc.end_lineno : node.end_lineno]
-                )
-            found[node.name] = "".join(text)
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-            for name in re.findall(r"\w+", ast.unparse(target)):
-                found[name] = "".join(text)
-    return found
-
-
-def reachable(defined: dict[str, str], text: str) -> Iterable[str]:
-    """The names in `defined` that `text` mentions, and those that they mention in turn."""
-    names: dict[str, None] = {}
-    waiting = [text]
-    while waiting:
-        for word in re.findall(r"(?<![.\w])\w+", waiting.pop()):
-            if word in defined and word not in names:
-                names[word] = None
-                waiting.append(defined[word])
-    return names
-
-
 class Program(InProcess):
-    """One exercise with the helpers that it calls."""
+    """One exercise with the helpers that it calls.
 
-    def __init__(self, name: str, source: str, module: dict[str, Any]) -> None:
-        self.name, self.source, self.module = name, source, module
+    `modules` are the globals of the solution, and then of any other solution files that it uses.
+    """
+
+    def __init__(self, name: str, source: str, modules: Sequence[dict[str, Any]]) -> None:
+        self.name, self.source, self.modules = name, source, modules
         self.is_reference = True
         self.turns = 0
 
     def edited(self, edit: Edit) -> Program | None:
-        """This program with the edit made, or None if some of the edit's text is not in it."""
-        source = self.source
+        """This program with the edit made, or None if some of the edit's code is not in it."""
+        source = fragments.tidy(self.source) if self.is_reference else self.source
         for old, new in edit.items():
             if old == FIRST:
-                body = re.search(rf"(?ms)^def {self.name}\(.*?:\n", source)
-                assert body
-                new = textwrap.indent(new, "    ") + "\n"
-                source = source[: body.end()] + new + source[body.end() :]
-            elif old in source:
-                source = source.replace(old, new)
+                source = fragments.starting_with(source, self.name, new)
+            elif changed := fragments.replaced(source, old, new):
+                source = changed
             else:
                 return None
-        program = Program(self.name, source, self.module)
+        program = Program(self.name, source, self.modules)
         program.is_reference = False
         return program
 
     @cached_property
     def names(self) -> dict[str, Any]:  # type: ignore[override]
-        names = self.module | {"_turn": self._turn}
-        bounded = re.sub(r"(?m)^( *)while (.+):$", r"\1while _turn() and (\2):", self.source)
-        exec(compile(bounded, f"<{self.name}>", "exec"), names)
+        tree = ast.parse(self.source)
+        for node in statements_in(tree.body):
+            if isinstance(node, ast.While):
+                node.body.insert(0, ast.parse("_turn()").body[0])
+        names = self.modules[0] | {"_turn": self._turn}
+        exec(compile(tree, f"<{self.name}>", "exec"), names)
         return names
 
     def error(self) -> SyntaxError | None:
@@ -89,25 +60,26 @@ class Program(InProcess):
             return error
         return None
 
-    def _turn(self) -> bool:
+    def _turn(self) -> None:
         self.turns -= 1
         if self.turns < 0:
-            raise Refusal(TIMEOUT, "It did not stop.")
-        return True
+            raise NoResult(TIMEOUT, "It did not stop.")
 
     def run(self, name: str, n_parts: int, call: Call, seconds: float = 0) -> Reply:
         self.turns = MAX_TURNS * (1 if call.env is None else 100)
         with np.errstate(all="ignore"):
             return super().run(name, n_parts, call, seconds)
 
-    def call_with(self, swaps: dict[str, Any], args: list[Any], kwargs: dict[str, Any]) -> Any:
-        """Call the exercise with some of its module's names standing for something else."""
-        names = self.names
-        before = {key: names.get(key) for key in swaps}
-        names.update(swaps)
+    def call_with(self, swaps: dict[str, Any], call: Call) -> Any:
+        """Call the exercise with some global names standing for something else."""
+        spaces = [self.names, *self.modules[1:]]
+        before = [{key: names[key] for key in swaps if key in names} for names in spaces]
+        for names, kept in zip(spaces, before, strict=True):
+            names.update({key: swaps[key] for key in kept})
         self.turns = MAX_TURNS
         try:
             with np.errstate(all="ignore"):
-                return names[self.name](*args, **kwargs)
+                return self.names[self.name](*call.args, **call.kwargs)
         finally:
-            names.update(before)
+            for names, kept in zip(spaces, before, strict=True):
+                names.update(kept)

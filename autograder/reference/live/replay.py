@@ -8,16 +8,18 @@ that nobody saw (a coin, an action never played) are simply tried both ways.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from autograder.model.calls import ERROR, Call, Events, Fault, Reply, Rng, is_env
+from autograder.model.calls import ERROR, Call, Events, Fault, NoResult, Reply, Rng, Table, is_env
 from autograder.reference.live.program import Program
 from autograder.reference.oracle import DIVERGED, TooManyPaths
-from autograder.runner.calling import Refusal, fault_of, fresh, parts_of
-from shared import Table
+from autograder.runner.calling import fault_of
+from autograder.values.adapter import copy, world_adapter
+from autograder.values.tables import parts_of
 
 MAX_PATHS = 1200
 MAX_CHOICES = 8000  # over all paths, so that a long case with unseen draws gives up soon
@@ -55,7 +57,7 @@ class Explorer:
         # Near-ties fork too: float32, another order of sums or np.isclose may each tip them.
         row = np.asarray(values).tolist()
         best = max(row)
-        least = best - 1e-6 - 2e-5 * abs(best)
+        least = best if math.isinf(best) else best - 1e-6 - 2e-5 * abs(best)
         first = row.index(best)
         near = [index for index, value in enumerate(row) if value >= least and index != first]
         return self._choose([first, *near]) if near else first
@@ -98,7 +100,7 @@ class Explorer:
         if event < 0 and time == len(self.recording):
             return  # a recording holds a start only once a step has followed it
         if time >= len(self.recording) or self.recording[time] != event:
-            raise Refusal(DIVERGED, "")
+            raise NoResult(DIVERGED, "")
         if isinstance(choice, Choice):
             choice.fork.settled = True
 
@@ -114,9 +116,13 @@ def paths(program: Program, n_parts: int, call: Call, recording: Events | None) 
     """Every reply that the program can give; with a recording, only as far as each follows it."""
     forks: list[Fork] = []
     choices = 0
+    worlds = None if call.env is None else world_adapter(call.env)
     for _ in range(MAX_PATHS):
-        explorer = Explorer(forks, recording, _unplayed(call.env))
-        yield _run(program, n_parts, call, explorer)
+        explorer = Explorer(forks, recording, worlds and worlds.unplayed(call.env, call.seed))
+        reply = _run(program, n_parts, call, explorer)
+        if worlds and recording is None and worlds.used_luck(explorer.env, call.seed):
+            break  # every seed has paths of its own
+        yield reply
         while forks and (forks[-1].settled or forks[-1].taken + 1 == len(forks[-1].options)):
             forks.pop()
         if not forks:
@@ -128,19 +134,13 @@ def paths(program: Program, n_parts: int, call: Call, recording: Events | None) 
     raise TooManyPaths
 
 
-def _unplayed(env: Any) -> Any:
-    if env is None:
-        return None
-    from shared.envs.graded import rebuilt
-
-    return rebuilt(env)
-
-
 def _run(program: Program, n_parts: int, call: Call, explorer: Explorer) -> Reply:
-    args = [explorer if is_env(arg) else fresh(arg) for arg in call.args]
-    kwargs = {k: _NoRng() if isinstance(arg, Rng) else fresh(arg) for k, arg in call.kwargs.items()}
+    def stand_in(value: Any) -> Any:
+        return _NoRng() if type(value) is Rng else explorer if is_env(value) else copy(value)
+
     try:
-        result = program.call_with({"draw": explorer.draw, "argmax": explorer.argmax}, args, kwargs)
+        swaps = {"draw": explorer.draw, "argmax": explorer.argmax}
+        result = program.call_with(swaps, call.map(stand_in))
         return Reply(parts_of(result, n_parts), tuple(explorer.events))
     except Exception as error:
         fault = fault_of(error)

@@ -1,4 +1,4 @@
-"""The environment that student code gets, and the grader's own check of what it recorded."""
+"""The environment that student code gets."""
 
 from __future__ import annotations
 
@@ -7,27 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from shared.envs.recorder import Recorder
-from shared.envs.scripted import Scripted
-from shared.envs.world import World
-from shared.episodes import Misuse
-
-
-def rebuilt(env: Any) -> Any:
-    """The same world, unplayed."""
-    world = env.unwrapped
-    args, kwargs = world.arguments
-    return type(world)(*args, **kwargs)
+from shared.envs import Recorder
 
 
 class Graded(Recorder):
-    """A fresh copy of a world, whose randomness the student's resets cannot disturb."""
+    """Records a world, whose randomness the student's resets cannot disturb."""
 
-    def __init__(self, env: Any, seed: int) -> None:
-        world = rebuilt(env)
+    def __init__(self, world: Any, seed: int, has_luck: bool) -> None:
         super().__init__(world)
         self._world, self._seed, self._sampling = world, seed, False
-        self._chance = None if isinstance(world, Scripted) else _chance(world, seed)
+        self._chance: Any = world.np_random.bit_generator if has_luck else None
 
     @property
     def unwrapped(self) -> Any:
@@ -72,22 +61,3 @@ class Graded(Recorder):
                 events.append(-1 - state)
             events += map(int, played[::4])
         return tuple(events)
-
-
-def _chance(world: World, seed: int) -> Any:
-    world.np_random = np.random.default_rng(seed + 1)
-    return world.np_random.bit_generator
-
-
-def play_again(env: Recorder, seed: int, events: tuple[int, ...]) -> None:
-    """Play the recorded events in the grader's own `env`. Raises `Misuse` unless they fit it."""
-    world: Any = env.unwrapped
-    _chance(world, seed)
-    for event in events:
-        if world.ended:
-            env.reset(options={"state": -1 - event} if event < 0 else None)
-            if event < 0:
-                continue
-        env.step(event)
-    if not world.ended:
-        raise Misuse("unfinished", "The last episode was left before it had ended.")

@@ -1,0 +1,35 @@
+"""Can chance explain how often things happened? docs/grading.md gives the argument."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import log, sqrt
+
+from autograder.model.counts import RISK, Count
+from autograder.model.evidence import Finding
+from autograder.model.homework import Check
+from autograder.model.results import FAIL, PASS
+
+
+def judge(check: Check, counts: Sequence[Count]) -> Finding:
+    return Finding(check, FAIL if worst(counts) else PASS, counts=tuple(counts))
+
+
+def worst(counts: Sequence[Count]) -> Count | None:
+    """The first count that chance cannot explain, if any. The counts share `RISK` evenly."""
+    return next((one for one in counts if one.evidence() >= log(len(counts) / RISK)), None)
+
+
+def alike(ours: Sequence[Count], theirs: Sequence[Count]) -> bool:
+    """Could one program have made both? Used only to name a mistake, never to take points."""
+    pairs = list(zip(ours, theirs, strict=False))
+    rates = [(one, other) for one, other in pairs if min(one.tries, other.tries) >= 30]
+    for one, other in rates:
+        pooled = (one.hits + other.hits + 1) / (one.tries + other.tries + 2)
+        error = sqrt(pooled * (1 - pooled) * (1 / one.tries + 1 / other.tries))
+        if abs(one.hits / one.tries - other.hits / other.tries) > 5 * error:
+            return False
+    # Where the rates are off, stretches repeat by chance; where they are right, only by a fault.
+    if rates and worst([one for one, _ in rates]):
+        return True
+    return all(one.hits == other.hits for one, other in pairs if one.tries == other.tries == 1)

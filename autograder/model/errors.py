@@ -1,0 +1,9 @@
+"""The errors that end in a message instead of a traceback."""
+
+
+class Problem(Exception):
+    """Something that the person at the keyboard can put right."""
+
+
+class Refused(Exception):
+    """The upload cannot be graded. The message names the cause."""

@@ -1,0 +1,53 @@
+"""What the checks saw. It is complete when the judge returns it, and nothing changes it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from autograder.model.calls import Call, Fault, Reply
+from autograder.model.cases import Case
+from autograder.model.counts import Count
+from autograder.model.homework import Check
+from autograder.model.results import FAIL, WAIT, Runs
+
+
+class Trial(NamedTuple):
+    """One call and its reply. A case may be tried with several seeds."""
+
+    check: Check
+    case: Case
+    reply: Reply
+    seed: int = 0
+
+    @property
+    def call(self) -> Call:
+        return self.case.call.reseeded(self.seed)
+
+
+class Finding(NamedTuple):
+    """The outcome of one check. `WAIT` means that it was not run, or could not decide."""
+
+    check: Check
+    status: str = WAIT
+    trials: tuple[Trial, ...] = ()
+    wrong: Trial | None = None  # the first of them that was
+    fault: Fault | None = None  # what ended a counts or convergence check
+    counts: tuple[Count, ...] | None = None
+    runs: Runs | None = None
+    undecided: bool = False
+
+
+class Evidence(NamedTuple):
+    findings: tuple[Finding, ...]  # the core's first
+    answered: bool = False  # some call returned a result
+    accidents: int = 0
+    timed_out: bool = False
+    printed: str = ""
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [trial for finding in self.findings for trial in finding.trials]
+
+    @property
+    def failed(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.status == FAIL]

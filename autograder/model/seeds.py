@@ -1,0 +1,16 @@
+"""Random streams and short hashes that are the same on every machine."""
+
+import hashlib
+
+import numpy as np
+
+
+def generator(*keys: object) -> np.random.Generator:
+    """A stream of its own for each list of keys, so that no check's cases depend on another's."""
+    return np.random.default_rng(
+        int.from_bytes(hashlib.sha256(repr(keys).encode()).digest(), "big")
+    )
+
+
+def fingerprint(*texts: object) -> str:
+    return hashlib.sha256(repr(texts).encode()).hexdigest()[:16]

@@ -1,0 +1,72 @@
+"""Write the answer key that `reference/frozen.py` reads in a handout."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import numpy as np
+
+from autograder.model.cases import Case
+from autograder.model.homework import BY_HAND, COUNTS, RANDOM, Exercise
+from autograder.reference.live import replay
+from autograder.reference.live.oracle import LiveOracle
+from autograder.reference.oracle import REFERENCE, TooManyPaths
+from autograder.values import codec
+
+
+def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> dict[str, str]:
+    """The key's files for one exercise. A case whose paths are too many to list is left out."""
+
+    def every_path(program: str, case: Case) -> list[Any] | None:
+        code = oracle.program(exercise, program)
+        try:
+            rows = [
+                (path.events, [_short(part) for part in path.parts], path.fault and path.fault.kind)
+                for path in replay.paths(code, len(exercise.returns), case.call, None)
+            ]
+        except TooManyPaths:
+            return None
+        return list({repr(row): row for row in rows}.values())
+
+    cases: dict[str, list[Case]] = {}
+    right = {}
+    for check in exercise.checks:
+        if check.kind in (RANDOM, BY_HAND):
+            cases[check.name] = []
+            for number, case in enumerate(oracle.cases(exercise, check, rng)):
+                case.key = f"{check.name} {number}"
+                right[case.key] = every_path(REFERENCE, case)
+                if right[case.key] or case.answers:
+                    cases[check.name].append(case)
+    kept = [case for group in cases.values() for case in group]
+    hints = oracle.hints(exercise)
+    files: dict[str, Any] = {
+        "hints": hints,
+        "0": {"paths": {case.key: right[case.key] for case in kept}},
+    }
+    for number, program in enumerate(hints, 1):
+        counted = {
+            check.name: oracle.counts(exercise, program, check)
+            for check in exercise.checks
+            if check.kind == COUNTS
+        }
+        files[str(number)] = {
+            "paths": {case.key: every_path(program, case) for case in kept},
+            "counts": {
+                name: found and [one[1:] for one in found] for name, found in counted.items()
+            },
+        }
+    texts = {name: json.dumps(data, separators=(",", ":")) for name, data in files.items()}
+    texts["cases"] = codec.dumps(
+        {
+            name: [[c.call, c.answers, c.slack, c.key] for c in group]
+            for name, group in cases.items()
+        }
+    )
+    return {f"{exercise.name}/{name}.json": text for name, text in texts.items()}
+
+
+def _short(part: Any) -> Any:
+    """Ten decimals are far inside every tolerance, and they halve the key."""
+    return np.where(np.abs(part) < 1e6, np.round(part, 10), part).tolist()

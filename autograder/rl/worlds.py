@@ -1,0 +1,149 @@
+"""An environment, with its wrappers, as an argument.
+
+Gymnasium is imported only inside methods: homework without environments should not wait for it.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from autograder.model.calls import Events, is_env
+from autograder.model.errors import Problem
+from autograder.rl.episodes import fewer_or_shorter, in_words
+from autograder.values.adapter import Shown, WorldAdapter, literal, register, spans
+from autograder.values.codec import class_named, encode, name_of
+from autograder.values.layout import sequence
+from shared import Misuse
+
+
+def _is(value: Any, name: str) -> bool:
+    return type(value).__name__ == name and type(value).__module__.startswith("shared.")
+
+
+def _unwatched(env: Any) -> Any:
+    """A `Recorder` around the rest is for the check's own use, and is not sent."""
+    return env.env if _is(env, "Recorder") else env
+
+
+def _recipe(env: Any) -> tuple[type, tuple[Any, ...], dict[str, Any]]:
+    """The class and the arguments that make the world, or its outermost wrapper, again."""
+    kind = type(env)
+    if env is env.unwrapped:
+        if not hasattr(env, "arguments"):
+            raise Problem(f"The world {kind.__name__} must be a subclass of shared.envs.World.")
+        args, kwargs = env.arguments
+        return kind, args, kwargs
+    if _is(env.env, "Recorder"):
+        raise Problem("A Recorder must be the outermost wrapper of its world.")
+    if hasattr(env, "_saved_kwargs"):  # where Gymnasium's RecordConstructorArgs keeps them
+        return kind, (env.env,), env._saved_kwargs
+    if len(inspect.signature(kind).parameters) > 1:
+        raise Problem(
+            f"The wrapper {kind.__name__} cannot be made again for a student's code. Let it "
+            "keep its arguments with gymnasium.utils.RecordConstructorArgs."
+        )
+    return kind, (env.env,), {}
+
+
+def _rebuilt(env: Any) -> Any:
+    kind, args, kwargs = _recipe(env)
+    return kind(*args if env is env.unwrapped else [_rebuilt(env.env)], **kwargs)
+
+
+def _luck(seed: int) -> np.random.Generator:
+    return np.random.default_rng(seed + 1)
+
+
+@register
+class World(WorldAdapter):
+    def accepts(self, value: Any) -> bool:
+        return is_env(value) and hasattr(value, "unwrapped")
+
+    def encode(self, value: Any) -> Any:
+        kind, args, kwargs = _recipe(_unwatched(value))
+        return [name_of(kind), list(map(encode, args)), encode(kwargs)]
+
+    def decode(self, data: Any) -> Any:
+        name, args, kwargs = data
+        return class_named(name)(*args, **kwargs)
+
+    def copy(self, value: Any, seed: int) -> Any:
+        from autograder.rl.graded import Graded
+
+        return Graded(self.unplayed(value, seed), seed, self.has_luck(value))
+
+    def literal(self, value: Any) -> str:
+        kind, args, kwargs = _recipe(_unwatched(value))
+        items = [*map(literal, args), *(f"{key}={literal(arg)}" for key, arg in kwargs.items())]
+        return sequence(f"{kind.__name__}(", items, ")")
+
+    def size(self, value: Any) -> int:
+        return 5 * sum(len(rewards) for _, rewards, _ in _scripts(value))
+
+    def smaller(self, value: Any) -> Iterable[Any]:
+        for scripts in fewer_or_shorter(_scripts(value), _shorter):
+            yield _with_scripts(value, scripts)
+
+    def keywords(self, value: Any) -> dict[str, Any]:
+        return {"n_episodes": len(scripts)} if (scripts := _scripts(value)) else {}
+
+    def steps(self, value: Any, seed: int, events: Events) -> list[Shown]:
+        from shared.envs import Recorder
+
+        env, moves = Recorder(self.unplayed(value, seed)), getattr(value, "moves", None)
+        with suppress(Misuse):
+            self.play_again(env, seed, events)
+        return [
+            (in_words(step), (moves[step.state][step.action],) if moves else step[:2])
+            for episode in env.episodes
+            for step in episode
+        ]
+
+    def unplayed(self, value: Any, seed: int) -> Any:
+        world = _rebuilt(_unwatched(value))
+        if self.has_luck(value):
+            world.np_random = _luck(seed)
+        return world
+
+    def has_luck(self, value: Any) -> bool:
+        return not _is(_unwatched(value), "Scripted")
+
+    def used_luck(self, world: Any, seed: int) -> bool:
+        untouched = self.has_luck(world) and _luck(seed).bit_generator.state
+        return bool(untouched and untouched != world.np_random.bit_generator.state)
+
+    def play_again(self, value: Any, seed: int, events: Events) -> int | None:
+        if not _is(value, "Recorder"):
+            return None
+        value.unwrapped.np_random, ended = _luck(seed), True
+        for event in events:
+            if ended:
+                value.reset(options={"state": -1 - event} if event < 0 else None)
+                ended = False
+                if event < 0:
+                    continue
+            ended = True in value.step(event)[2:4]
+        if not ended:
+            raise Misuse("unfinished", "The last episode was left before it had ended.")
+        return len(value.log)
+
+
+def _scripts(env: Any) -> list[Any]:
+    return list(env.episodes) if _is(env, "Scripted") else []
+
+
+def _with_scripts(env: Any, scripts: list[Any]) -> Any:
+    options = {key: getattr(env, key) for key in ("moves", "bonus")}
+    given = {key: value for key, value in options.items() if value is not None}
+    return type(env)(env.n_states, env.n_actions, scripts, **given)
+
+
+def _shorter(script: Any) -> Iterator[Any]:
+    states, rewards, ending = script
+    for span in spans(len(rewards)):
+        yield states[span.start : span.stop + 1], rewards[span], ending

@@ -1,0 +1,1 @@
+"""Points, as a pure function of the evidence, the diagnosis and the course's settings."""

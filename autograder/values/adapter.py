@@ -1,0 +1,126 @@
+"""What the grader needs to know about a kind of argument, and the list of known kinds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+from autograder.model.calls import Events
+from autograder.model.errors import Problem
+
+
+class Adapter:
+    """A kind of value. The defaults suit one that is small and cannot be changed."""
+
+    def accepts(self, value: Any) -> bool:
+        raise NotImplementedError
+
+    def encode(self, value: Any) -> Any:
+        """What JSON can hold. Values inside go through `codec.encode`."""
+        raise NotImplementedError
+
+    def decode(self, data: Any) -> Any:
+        """The inverse of `encode`. Values inside have been decoded already."""
+        raise NotImplementedError
+
+    def copy(self, value: Any, seed: int) -> Any:
+        """What the code under test is given. It shares nothing changeable with `value`."""
+        return value
+
+    def size(self, value: Any) -> int:
+        """Roughly how many numbers there are to read."""
+        return 0
+
+    def smaller(self, value: Any) -> Iterable[Any]:
+        """Valid values with less in them, the smallest first."""
+        return ()
+
+    def keywords(self, value: Any) -> dict[str, Any]:
+        """Other arguments that must agree with this one, such as a count of its items."""
+        return {}
+
+    def literal(self, value: Any) -> str:
+        """Python that makes the value."""
+        return repr(value)
+
+    def steps(self, value: Any, seed: int, events: Events) -> list[Shown]:
+        """The steps that the value holds, or that `events` played in it."""
+        return []
+
+
+Shown = tuple[str, tuple[int, ...]]  # a step in words, and the entry of a table that it updates
+
+
+class WorldAdapter(Adapter):
+    """An environment. Its `copy` records what is played, and has that in `events()`."""
+
+    def unplayed(self, value: Any, seed: int) -> Any:
+        """The bare world, with the same luck as its `copy`."""
+        raise NotImplementedError
+
+    def has_luck(self, value: Any) -> bool:
+        """Might what happens in it depend on the seed?"""
+        raise NotImplementedError
+
+    def used_luck(self, world: Any, seed: int) -> bool:
+        """Has this `unplayed` world drawn a random number since?"""
+        raise NotImplementedError
+
+    def play_again(self, value: Any, seed: int, events: Events) -> int | None:
+        """Play `events` into the check's own recorder, if it has one, and count the episodes."""
+        raise NotImplementedError
+
+
+A = TypeVar("A", bound=Adapter)
+ADAPTERS: dict[str, Adapter] = {}
+_NEWEST_FIRST: list[Adapter] = []
+
+
+def register(kind: type[A]) -> type[A]:
+    """A class decorator. A later kind is asked first, so it can refine an earlier one."""
+    ADAPTERS[kind.__name__] = kind()
+    _NEWEST_FIRST[:] = reversed(ADAPTERS.values())
+    return kind
+
+
+SCALARS = frozenset([int, float, bool, str, type(None)])
+_SCALAR = Adapter()
+
+
+def adapter_for(value: Any) -> Adapter:
+    if type(value) in SCALARS:
+        return _SCALAR
+    for adapter in _NEWEST_FIRST:
+        if adapter.accepts(value):
+            return adapter
+    raise Problem(
+        f"A check passes a {type(value).__name__}, which cannot be sent to a student's code. "
+        "docs/authors.md lists the kinds of argument."
+    )
+
+
+def world_adapter(value: Any) -> WorldAdapter:
+    adapter = adapter_for(value)
+    assert isinstance(adapter, WorldAdapter)
+    return adapter
+
+
+def copy(value: Any, seed: int = 0) -> Any:
+    return adapter_for(value).copy(value, seed)
+
+
+def size(value: Any) -> int:
+    return adapter_for(value).size(value)
+
+
+def literal(value: Any) -> str:
+    return adapter_for(value).literal(value)
+
+
+def spans(length: int) -> Iterator[slice]:
+    """Parts of a sequence to keep: big cuts first, and the end cut before the beginning."""
+    cut = length // 2
+    while cut:
+        yield slice(0, length - cut)
+        yield slice(cut, length)
+        cut //= 2
