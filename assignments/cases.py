@@ -58,6 +58,11 @@ def tiny(rng: Generator, shape: Any) -> Table:
     return uniform(rng, -9e-4, 9e-4, shape, digits=7)
 
 
+def zeros(rng: Generator, shape: Any) -> Table:
+    """So that there is nothing to learn, and a first sweep changes nothing."""
+    return np.zeros(shape)
+
+
 SCALES = (huge, abysmal, tiny)
 
 

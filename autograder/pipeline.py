@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 import traceback
-from collections.abc import Callable, Collection
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from autograder.diagnosis.notes import notes_on
 from autograder.judge.exam import Exam
@@ -15,7 +16,7 @@ from autograder.model.course import Course
 from autograder.model.diagnosis import Diagnosis
 from autograder.model.errors import Problem, Refused
 from autograder.model.evidence import Evidence
-from autograder.model.homework import QUESTIONS, Exercise, Homework
+from autograder.model.homework import QUESTIONS, Homework
 from autograder.model.results import FAIL, ExerciseResult, HomeworkResult
 from autograder.reference.oracle import Oracle
 from autograder.runner.process import Process
@@ -24,6 +25,13 @@ from autograder.scoring.score import blank_checks, points_passed, score
 from autograder.submission.find import Upload, find
 from autograder.submission.plan import Submission
 
+if TYPE_CHECKING:
+    from autograder.diagnosis.repair.bench import Key
+    from autograder.diagnosis.repair.listing import Lines
+    from autograder.reference.live.oracle import LiveOracle
+
+SECONDS_TO_EXPLAIN = 8
+EXCUSED = "What is wrong in {} was put right for this, so that it costs points only there."
 UNDECIDED = "The check {} has too many paths for replay to tell whether this code is right."
 
 
@@ -45,9 +53,11 @@ def submission_in(upload: Upload, homework: Homework) -> tuple[Submission, list[
 
 class Options(NamedTuple):
     only: Collection[str] = ()
-    seed: int | None = None  # in place of the secret and the code
+    seed: int | None = None  # in place of the course's secret
     progress: Callable[[str], None] = lambda exercise: None
     spare: Process | None = None
+    # Told of a failure as soon as it is known, since looking for its cause takes a moment.
+    verdict: Callable[[ExerciseResult], None] = lambda result: None
 
 
 def grade(
@@ -70,19 +80,14 @@ def grade(
     try:
         submission, result.notes = submission_in(open_upload(), homework)
         result.file = submission.main.label
-        seed = (
-            f"{course.secret()} {submission.fingerprint()}"
-            if options.seed is None
-            else str(options.seed)
-        )
+        seed = course.secret() if options.seed is None else str(options.seed)
         with RemoteRunner(submission, sandbox, options.spare) as worker:
+            grading = Grading(submission, worker, oracle, seed, options.verdict)
             for exercise in exercises:
                 options.progress(exercise.name)
-                exam = Exam(homework, exercise, worker, oracle, seed)
-                result.exercises.append(grade_exercise(exam, submission))
+                result.exercises.append(grading.result(exercise.name))
             if questions:
                 result.exercises.append(grade_questions(homework, worker.answers(), oracle))
-            _point_to_helpers(result, homework, submission, worker, oracle, seed)
             result.notes += notes_on(submission, worker.problems, result)
     except Refused as refusal:
         result.problem = str(refusal)
@@ -96,45 +101,158 @@ def grade(
     return result
 
 
-def grade_exercise(
-    exam: Exam,
-    submission: Submission | None = None,
-    skip: tuple[str, ...] = (),
-    explained: bool = True,
-) -> ExerciseResult:
-    result = ExerciseResult(exam.exercise.name, blank_checks(exam.homework, exam.exercise))
-    definition = submission and submission.definition(result.name)
-    if definition:
-        result.where = definition.unit.place(definition.node.lineno)
-    if submission and submission.is_untouched(result.name):
-        result.started = False
-        return result
-    try:
-        evidence = exam.sit(skip)
-        if not definition and _only_raises_not_implemented(result.name, evidence):
-            result.started = False
-            return result
-        _record(result, exam, evidence, Diagnosis())  # which stands if the diagnosis breaks
-        if evidence.failed:
-            from autograder.diagnosis.diagnose import diagnose
+class Grading:
+    """One submission's exercises. Each is graded once, when it or one that rests on it is due."""
 
-            _record(result, exam, evidence, diagnose(exam, evidence, submission, explained))
-        elif undecided := [one.check.name for one in evidence.findings if one.undecided]:
-            result.grader_fault = UNDECIDED.format(undecided[0])
+    def __init__(
+        self,
+        submission: Submission,
+        runner: RemoteRunner,
+        oracle: Oracle,
+        seed: str,
+        verdict: Callable[[ExerciseResult], None],
+    ) -> None:
+        self.submission, self.homework, self.runner = submission, submission.homework, runner
+        self.oracle, self.seed, self.verdict = oracle, seed, verdict
+        self._results: dict[str, ExerciseResult] = {}
+        self._mended: dict[str, dict[Key, Lines]] = {}
+        self._started = time.process_time()
+
+    def result(self, name: str) -> ExerciseResult:
+        if name not in self._results:
+            exercise, shape = self.homework.exercises[name], self.submission.shape(name)
+            exam = Exam(self.homework, exercise, self.runner, self.oracle, self.seed, shape)
+            self._results[name] = result = _unstarted(exam, self.submission)
+            if result.started:
+                with _blaming_ourselves(result, self.runner):
+                    evidence = _judge(result, exam)
+                    if result.started and evidence.failed:
+                        self._explain(result, exam, evidence)
+        return self._results[name]
+
+    def _seconds_left(self) -> float:
+        """Explaining may use the time that checks left unused, so the worst case stays bounded."""
+        allowed = len(self._results) * self.homework.seconds_per_exercise + SECONDS_TO_EXPLAIN
+        return allowed - self.runner.spent - (time.process_time() - self._started)
+
+    def _explain(self, result: ExerciseResult, exam: Exam, evidence: Evidence) -> None:
+        # Imported only now, so that right code does not wait for them.
+        from autograder.diagnosis import sharing
+        from autograder.diagnosis.diagnose import diagnose
+        from autograder.diagnosis.repair.bench import Bench, listing_of
+
+        debts = sharing.debts_of(self.submission, result.name)
+        others = {name: self.result(name) for name in (*debts.called, *debts.earlier)}
+        failing = {name: other for name, other in others.items() if not other.passed}
+        mended = {
+            key: lines for name in failing for key, lines in self._mended.get(name, {}).items()
+        }
+        unmended = [name for name in debts.called if name in failing and not self._mended.get(name)]
+        lent = [
+            n for n in unmended if self.oracle.live and self.homework.exercises[n].building_block
+        ]
+        bench = Bench(self.runner, exam.exercise, self._seconds_left)
+        listing = listing_of(self.submission, result.name, {}, ())
+        helped = listing_of(self.submission, result.name, mended, lent) if failing else listing
+        excused: list[str] = []
+        try:
+            if helped != listing:
+                self.runner.lender = self._lender(lent)
+                bench.load(helped)
+                again = (on_bench := exam.on(bench)).sit()
+                if sharing.is_no_worse(again, evidence):
+                    exam, evidence, listing = on_bench, again, helped
+                    excused = [name for name in failing if name in lent or self._mended.get(name)]
+                    _record(result, exam, evidence, Diagnosis())
+                else:
+                    bench.load(())
+            if evidence.failed:
+                self.verdict(result)
+                # Another exercise that passes is not where this one's bug is.
+                sound = {name for name in debts.called if name not in failing or name in excused}
+                listing = tuple(
+                    p._replace(editable=False) if p.binds & sound else p for p in listing
+                )
+                waits = any(not failing[name].started for name in unmended if name not in excused)
+                found, repaired = diagnose(
+                    exam, evidence, self.submission, bench, () if waits else listing
+                )
+                self._mended[result.name] = (
+                    mended | sharing.mended_by(listing, repaired) if repaired else {}
+                )
+                _record(result, exam, evidence, found)
+                suspects = {name: failing[name] for name in unmended if name not in excused}
+                result.blames = sharing.cause_among(suspects, evidence, found, self.submission)
+        finally:
+            bench.load(())
+            self.runner.lender = None
+        if excused:
+            result.basis = f"{result.basis} {EXCUSED.format(' and '.join(excused))}".strip()
+
+    def _lender(self, names: list[str]) -> Callable[[Any], Any] | None:
+        if not names:
+            return None
+        from autograder.reference.live.lending import Lender
+
+        lender = Lender(cast("LiveOracle", self.oracle), names)
+        return lambda request: lender(request) if self._seconds_left() > 0 else [None, "time is up"]
+
+
+def grade_here(
+    exam: Exam, submission: Submission | None = None, skip: tuple[str, ...] = ()
+) -> ExerciseResult:
+    """Grade code that runs in this process. Mistakes are named, but nothing is edited."""
+    result = _unstarted(exam, submission)
+    if result.started:
+        with _blaming_ourselves(result, exam.runner):
+            evidence = _judge(result, exam, skip)
+            if result.started and evidence.failed:
+                from autograder.diagnosis.diagnose import diagnose
+
+                _record(result, exam, evidence, diagnose(exam, evidence, submission)[0])
+    return result
+
+
+def _unstarted(exam: Exam, submission: Submission | None) -> ExerciseResult:
+    result = ExerciseResult(exam.exercise.name, blank_checks(exam.homework, exam.exercise))
+    if submission:
+        result.started = not submission.is_untouched(result.name)
+        if definition := submission.definition(result.name):
+            result.where = definition.unit.place(definition.node.lineno)
+    return result
+
+
+@contextmanager
+def _blaming_ourselves(result: ExerciseResult, runner: Runner) -> Iterator[None]:
+    try:
+        yield
     except (Problem, Refused):
         raise
     except Exception:
         result.grader_fault = traceback.format_exc()
-        exam.runner.restart()
-    return result
+        runner.restart()
+
+
+def _judge(result: ExerciseResult, exam: Exam, skip: tuple[str, ...] = ()) -> Evidence:
+    evidence = exam.sit(skip)
+    if not result.where and _only_raises_not_implemented(result.name, evidence):
+        result.started = False
+        return evidence
+    _record(result, exam, evidence, Diagnosis())
+    undecided = [finding.check.name for finding in evidence.findings if finding.undecided]
+    if undecided and not evidence.failed:
+        result.grader_fault = UNDECIDED.format(undecided[0])
+    return evidence
 
 
 def _record(result: ExerciseResult, exam: Exam, evidence: Evidence, found: Diagnosis) -> None:
     result.checks, result.score, result.basis = score(exam.homework, exam.exercise, evidence, found)
     result.printed = evidence.printed if found.printed is None else found.printed
     result.timed_out = evidence.timed_out
-    if hint := found.habit or found.mistake:
-        result.mistake, result.hint = hint.name, hint.text
+    result.mistakes, result.spots, result.repaired = found.mistakes, found.spots, found.repaired
+    for check, finding in zip(result.checks, evidence.findings, strict=True):
+        if finding.fault:  # what failed is the run, and not what the check is about
+            check.claim = f"Gets through a long run, so that this can be checked: {check.claim}"
     for check in [check for check in result.checks if check.status == FAIL][:1]:
         check.detail = found.detail
 
@@ -151,29 +269,3 @@ def _only_raises_not_implemented(name: str, evidence: Evidence) -> bool:
     if evidence.answered or not fault or fault.kind != NOT_STARTED:
         return False
     return not fault.frames or fault.frames[-1][2] == name
-
-
-def _point_to_helpers(
-    result: HomeworkResult,
-    homework: Homework,
-    submission: Submission,
-    runner: Runner,
-    oracle: Oracle,
-    seed: str,
-) -> None:
-    """Where a failing exercise calls another that fails, that one is to be fixed first."""
-    known = {exercise.name: exercise for exercise in result.exercises}
-
-    def fails(exercise: Exercise) -> bool:
-        if exercise.name not in known:
-            exam = Exam(homework, exercise, runner, oracle, seed)
-            known[exercise.name] = grade_exercise(exam, submission)
-        return not known[exercise.name].passed
-
-    for graded in result.exercises:
-        if graded.started and not graded.passed:
-            used = {
-                name for statement in submission.behind(graded.name) for name in statement.reads
-            }
-            helpers = [e for name, e in homework.exercises.items() if name in used - {graded.name}]
-            graded.blames = next((helper.name for helper in helpers if fails(helper)), "")

@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-NAMES = ["speed", "server", "peers", "faults", "mutants", "fairness", "catalogue"]
+NAMES = ["speed", "server", "peers", "faults", "repair", "mutants", "fairness", "catalogue"]
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -47,16 +47,16 @@ def main() -> None:
         tally = Counter[str]()
         for fault, result in zip(faults, results, strict=True):
             listed = not fault.kind.startswith("other: ")
-            right = _names_it(fault, result.mistake)
+            right = [name for name in result.names if _names_it(fault, name)]
             marks = {
                 "not caught": result.passed,
-                "not named": listed and not result.passed and not result.mistake,
-                "wrongly named": bool(result.mistake) and not right,
+                "not named": listed and not result.passed and not result.names,
+                "wrongly named": len(right) < len(result.names),
             }
-            tally.update(caught=not result.passed, listed=listed, named=listed and right)
-            tally.update(hints=bool(result.mistake), wrong=marks["wrongly named"])
+            tally.update(caught=not result.passed, listed=listed, named=listed and bool(right))
+            tally.update(hints=len(result.names), wrong=len(result.names) - len(right))
             for mark in (mark for mark, applies in marks.items() if applies):
-                print(f"{mark}: {fault.style} {fault.exercise}, {fault.kind} [{result.mistake}]")
+                print(f"{mark}: {fault.style} {fault.exercise}, {fault.kind} {result.names}")
         print(
             f"{collection}: {tally['caught']} of {len(faults)} lose points; {tally['named']} of "
             f"{tally['listed']} of a catalogued kind are named; {tally['wrong']} of "

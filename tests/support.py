@@ -13,6 +13,7 @@ from autograder.commands.staff.init import PARTS
 from autograder.commands.staff.stubs import make_stub
 from autograder.model.course import Course
 from autograder.pipeline import Options, grade, oracle_for
+from autograder.report import text
 from autograder.runner.policy import within_walls
 from autograder.submission.find import Upload
 
@@ -36,15 +37,15 @@ def stub(key="hw2"):
     return make_stub(HOMEWORKS[key], solution(key)).text()
 
 
-def edited(text, old, new):
-    assert old in text
-    return text.replace(old, new, 1)
+def edited(source, old, new):
+    assert old in source
+    return source.replace(old, new, 1)
 
 
-def starting_with(text, function, code):
+def starting_with(source, function, code):
     """The text with `code` as the first statements of a function."""
-    node = next(one for one in ast.parse(text).body if getattr(one, "name", "") == function)
-    lines = text.split("\n")
+    node = next(one for one in ast.parse(source).body if getattr(one, "name", "") == function)
+    lines = source.split("\n")
     lines[node.body[0].end_lineno : node.body[0].end_lineno] = [
         f"    {one}" for one in code.split("\n")
     ]
@@ -75,7 +76,7 @@ def lost(result):
 
 
 def told(exercise):
-    return "\n".join([*(check.detail for check in exercise.checks), exercise.hint])
+    return "\n".join([*(check.detail for check in exercise.checks), text.advice(exercise)])
 
 
 def run(*command, cwd=ROOT, status=0, **environment):

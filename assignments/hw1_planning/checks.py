@@ -18,12 +18,13 @@ from assignments.cases import (
     negative,
     positive,
     tiny,
+    zeros,
 )
 from autograder.authoring import Call, Case, Exercise, Homework, call, expect
 from shared import Table
 
 homework = Homework("planning", "Planning with a known model", seconds_per_exercise=16)
-action_values = homework.exercise("action_values", points=10, returns="q")
+action_values = homework.exercise("action_values", points=10, returns="q", building_block=True)
 policy_evaluation = homework.exercise("policy_evaluation", points=14, returns="v")
 policy_evaluation_exact = homework.exercise("policy_evaluation_exact", points=12, returns="v")
 policy_iteration = homework.exercise(
@@ -55,13 +56,17 @@ def case_for(
     R: Table,
     gamma: float,
     tol: float = 1e-7,
+    stops_early: bool = False,
 ) -> Call | Case:
-    """One model as a case of any of the six planning exercises."""
+    """One model as a case of any of the six planning exercises.
+
+    With `stops_early`, any order of sweeps stops well short of the exact values.
+    """
     if exercise is action_values:
         return call(P, R, R[rng.permutation(len(R)), 0] * 2, gamma=gamma)
     if exercise is generalized:
         return call(P, R, gamma=gamma, n_rounds=between(rng, 2, 3), n_sweeps=between(rng, 2, 4))
-    tol *= max(1.0, float(np.abs(R).max()) // 1000 * 1000)
+    tol = min(tol * max(1.0, float(np.abs(R).max()) // 1000 * 1000), 0.5)
     # A sweep shrinks the error by this factor at least, which bounds what stopping at tol leaves.
     slack = tol / (1 - gamma * P.sum(axis=2).max())
     if exercise in (policy_evaluation, policy_evaluation_exact):
@@ -69,14 +74,16 @@ def case_for(
         if exercise is policy_evaluation_exact:
             return call(P, R, policy, gamma=gamma)
         truth = solution.policy_evaluation_exact(P, R, policy, gamma=gamma)
-        return expect(call(P, R, policy, gamma=gamma, tol=tol), truth, slack=slack)
+        made = call(P, R, policy, gamma=gamma, tol=tol)
+        return expect(made, truth, slack=slack, unless=truth if stops_early else None)
     v = solution.policy_iteration(P, R, gamma=gamma)[1]
     regret = v[:, None] - solution.action_values(P, R, v, gamma=gamma)
     unclear = 2 * exercise.tolerance * (1 + np.abs(v).max())
     if exercise is policy_iteration:
         return expect(call(P, R, gamma=gamma), (regret <= unclear, v))
     best = regret <= unclear + 2 * tol + 2 * slack
-    return expect(call(P, R, gamma=gamma, tol=tol), (best, v), slack=slack)
+    made = call(P, R, gamma=gamma, tol=tol)
+    return expect(made, (best, v), slack=slack, unless=(best, v) if stops_early else None)
 
 
 def planning_checks(exercise: Exercise, claim: str) -> None:
@@ -99,15 +106,26 @@ def planning_checks(exercise: Exercise, claim: str) -> None:
 
     @exercise.random(1, rounds=1)
     def extremes(rng: Generator, solution: Any) -> Iterator[Call | Case]:
-        """Handles one state or many, one action, no discount left, and huge or tiny rewards."""
+        """Handles one state or many, one action, no discount left, and huge, tiny or no rewards."""
         for size in ((1, 3), (3, 1), (12, 4)):
             yield case_for(exercise, rng, solution, *model(rng, mixed, size=size), gamma=0.6)
         yield case_for(exercise, rng, solution, *model(rng), gamma=0.0)
+        size = (2, 1) if exercise is generalized else (2, 2)  # its ties would be too many to follow
+        yield case_for(exercise, rng, solution, *model(rng, zeros, size=size), gamma=0.9)
         # Policy iteration compares values with a margin of its own, which rounding must not reach.
         for numbers in (tiny, negative) if exercise is policy_iteration else SCALES:
             yield case_for(exercise, rng, solution, *model(rng, numbers), gamma=0.8)
         if exercise in (action_values, generalized, policy_evaluation_exact):
             yield case_for(exercise, rng, solution, *model(rng, ends=False), gamma=0.9995)
+
+    @exercise.examples
+    def on_paper(rng: Generator, solution: Any) -> Call | Case:
+        n_states, n_actions = between(rng, 1, 2), min(between(rng, 1, 4), 2)
+        # Each action leads to a state, or ends the episode, in halves.
+        ways = n_states + 1
+        P = rng.multinomial(2, [1 / ways] * ways, (n_states, n_actions))[..., :-1] / 2
+        R = rng.choice([-4.0, -2.0, 1.0, 2.0, 3.0, 6.0], (n_states, n_actions))
+        return case_for(exercise, rng, solution, P, R, gamma=float(rng.choice([0.5, 0.5, 0.2])))
 
 
 planning_checks(action_values, "Adds the reward to the expected value of the next state.")
@@ -146,6 +164,13 @@ def stopping_checks(exercise: Exercise) -> None:
             if slow == 0:
                 R[slow] *= -1
             yield case_for(exercise, rng, solution, P, R, gamma=0.9, tol=1e-2)
+
+    @exercise.random(2, rounds=2)
+    def loose_tol(rng: Generator, solution: Any) -> Call | Case:
+        """Stops as soon as the largest change is below tol, and so short of the exact values."""
+        P, R = np.ones((1, 2, 1)), rng.permutation([[1.0, 2.0, 3.0]], axis=1)[:, :2]
+        tol = float(rng.choice([0.2, 0.5]))
+        return case_for(exercise, rng, solution, P, R, gamma=0.9, tol=tol, stops_early=True)
 
 
 stopping_checks(policy_evaluation)
@@ -281,12 +306,19 @@ def any_sizes(rng: Generator) -> Call:
 
 @belief_update.random(1, rounds=2)
 def surprise(rng: Generator) -> Iterator[Call]:
-    """Handles an observation that was very unlikely."""
+    """Handles an observation that was very unlikely, and one that tells nothing."""
+    belief, P, O = pomdp(rng, 3, 1, 2).args
+    yield call(belief, np.eye(3)[:, None], np.full_like(O, 0.5), action=0, observation=0)
     for chance in (1e-5, 1e-14):
         belief, P, O = pomdp(rng, 3, 2, 2).args
         O[..., 0] *= chance
         O[..., 1] = 1 - O[..., 0]
         yield call(belief, P, O, action=1, observation=0)
+
+
+@belief_update.examples
+def two_states(rng: Generator) -> Call:
+    return pomdp(rng, 2, between(rng, 1, 2), 2)
 
 
 @belief_update.by_hand(2)

@@ -35,8 +35,9 @@ def policy_evaluation(P: Table, R: Table, policy: Table, *, gamma: float, tol: f
 
     Start from 0. A sweep replaces each state's value by the mean, under the policy, of its
     one-step look-aheads. Stop once the largest change in a sweep, up or down, is below `tol`,
-    however many sweeps that takes. Sweeps may be in place or synchronous, and either of the
-    last two may be returned: any answer within the error that this rule allows is right.
+    however many sweeps that takes. Sweeps may be in place or synchronous, in any order, and
+    either of the last two may be returned: any answer within the error that this rule allows is
+    right, if it did stop there. `tol` is below 1; with a loose one, the exact values are wrong.
 
     >>> P, R, policy = np.ones((1, 1, 1)), np.ones((1, 1)), np.ones((1, 1))
     >>> np.round(policy_evaluation(P, R, policy, gamma=0.9, tol=1e-8), 4)
@@ -77,7 +78,8 @@ def value_iteration(P: Table, R: Table, *, gamma: float, tol: float) -> tuple[Ta
 
     Start from 0. A sweep replaces each state's value by its best one-step look-ahead. Stop once
     the largest change in a sweep, up or down, is below `tol`, however many sweeps that takes.
-    Sweeps may be in place or synchronous, and either of the last two may be returned.
+    Sweeps may be in place or synchronous, in any order, and either of the last two may be
+    returned. `tol` is below 1; with a loose one, the exact values are wrong.
 
     Return `(actions, v)`, where `actions[s]` is greedy in `v` to within `2 * tol`.
 

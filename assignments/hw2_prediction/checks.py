@@ -20,6 +20,7 @@ from assignments.cases import (
     mixed,
     positive,
     with_quiet_end,
+    zeros,
 )
 from assignments.hw2_prediction.examples import (
     AB,
@@ -36,7 +37,9 @@ from autograder.authoring import Call, Case, Exercise, Homework, Proxy, call, ex
 from shared import Episode, Table, constant, decaying
 
 homework = Homework("prediction", "Evaluating a policy without a model")
-discounted_returns = homework.exercise("discounted_returns", points=6, returns="returns")
+discounted_returns = homework.exercise(
+    "discounted_returns", points=6, returns="returns", building_block=True
+)
 first_visit_mc = homework.exercise("first_visit_mc", points=11, returns="v")
 every_visit_mc = homework.exercise("every_visit_mc", points=10, returns="v")
 incremental_mc = homework.exercise("incremental_mc", points=10, returns="v")
@@ -67,7 +70,7 @@ def any_rewards(rng: Generator) -> Iterator[Call]:
     """Handles one reward or a thousand, zeros, huge and tiny ones, and gamma = 0."""
     yield call(positive(rng, 1).tolist(), gamma=0.9)
     yield call(positive(rng, 4).tolist(), gamma=0.0)
-    for numbers in (coarse, coarse, *SCALES):
+    for numbers in (coarse, coarse, zeros, *SCALES):
         yield call(numbers(rng, 9).tolist(), gamma=fraction(rng))
     for gamma in (0.4, 0.999):
         yield call(positive(rng, 1100).tolist(), gamma=gamma)
@@ -141,7 +144,7 @@ def estimator_checks(exercise: Exercise, claim: str) -> None:
             data = episodes(rng, n, numbers=numbers, cut=0.3 * looks_ahead, **options)
             return case_for(exercise, rng, data * copies, numbers(rng, n), gamma)
 
-        for numbers in (mixed, mixed, coarse, coarse, *SCALES):
+        for numbers in (mixed, mixed, coarse, coarse, zeros, *SCALES):
             yield any_kind(3, numbers, fraction(rng), length=(1, 7))
         yield any_kind(1, coarse, 0.5, count=2, length=(8, 9))
         yield any_kind(2, coarse, 0.7, copies=2, count=5, length=(1, 3))
@@ -256,7 +259,7 @@ def open_ends(rng: Generator) -> Call:
 @estimate_model.random(1, rounds=1)
 def any_data(rng: Generator) -> Iterator[Call]:
     """Handles repeats, zeros, huge and tiny rewards, and many episodes."""
-    for numbers in (coarse, coarse, *SCALES):
+    for numbers in (coarse, coarse, zeros, *SCALES):
         yield call(episodes(rng, 2, numbers=numbers, cut=0.3) * 2, n_states=2, n_actions=2)
     yield call(episodes(rng, 2, 1, count=520, length=(1, 2), cut=0.3), n_states=2, n_actions=1)
     yield call(episodes(rng, 12, 3, count=1, length=(150, 150)), n_states=12, n_actions=3)
@@ -293,7 +296,7 @@ def given_policy(rng: Generator) -> Iterator[Call]:
 @certainty_equivalence.random(1, rounds=1)
 def any_model(rng: Generator) -> Iterator[Call]:
     """Handles episodes cut short, unseen pairs, huge and tiny rewards, and gamma near 0 or 1."""
-    for numbers in (coarse, mixed, *SCALES):
+    for numbers in (coarse, mixed, zeros, *SCALES):
         data = episodes(rng, 3, numbers=numbers, cut=0.5, count=5)
         yield call(data, certain(rng, 3, 2), gamma=fraction(rng))
     yield call(episodes(rng, 3), chances(rng, (3, 2)), gamma=0.0)
@@ -322,8 +325,15 @@ def any_estimates(rng: Generator) -> Iterator[Call]:
     """Handles estimates that are too low, one run or many, and a small spread far from 0."""
     for runs, n_states in ((1, 3), (2, 1), (2, 4), (5, 2), (300, 2)):
         yield call(mixed(rng, (runs, n_states)), positive(rng, n_states))
+    yield call(np.ones((2, 2)), np.ones(2))
     yield call(mixed(rng, (4, 2)) + 1000, mixed(rng, 2) + 1000)
     yield call(positive(rng, (4, 2)) / 100, positive(rng, 2) / 100)
+
+
+@bias_variance_mse.examples
+def few_runs(rng: Generator) -> Call:
+    n_states = between(rng, 1, 2)
+    return call(2 * mixed(rng, (2, n_states)).round() + 4, positive(rng, n_states).round())
 
 
 @bias_variance_mse.by_hand(1)

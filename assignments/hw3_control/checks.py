@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from assignments.cases import GAMMAS, SCALES, between, mixed, negative, positive
+from assignments.cases import GAMMAS, SCALES, between, mixed, negative, positive, zeros
 from assignments.hw3_control import frequencies
 from assignments.hw3_control.scripts import Learner, replay_checks, tied
 from autograder.authoring import Call, Case, Homework, Proxy, Rng, call, expect
@@ -21,7 +21,9 @@ from shared.envs import (
 )
 
 homework = Homework("control", "Learning to act", seconds_per_run=6, seconds_per_exercise=16)
-epsilon_greedy = homework.exercise("epsilon_greedy", points=8, returns="action")
+epsilon_greedy = homework.exercise(
+    "epsilon_greedy", points=8, returns="action", building_block=True
+)
 mc_exploring_starts = homework.exercise("mc_exploring_starts", points=10, returns="q")
 mc_control = homework.exercise("mc_control", points=10, returns="q")
 sarsa = homework.exercise("sarsa", points=14, returns="q")
@@ -40,11 +42,17 @@ def largest(rng: Generator) -> Call:
 @epsilon_greedy.random(2, rounds=4, repeats=2)
 def any_values(rng: Generator) -> Iterator[Call]:
     """Does so too among losses, ties, huge and tiny values, and one action or many."""
-    for numbers in (negative, mixed, *SCALES):
+    for numbers in (negative, mixed, zeros, *SCALES):
         yield call(numbers(rng, 4), epsilon=0.0, rng=Rng(0))
     yield call(tied(rng, (1, 5))[0], epsilon=0.0, rng=Rng(0))
     yield call(positive(rng, 30), epsilon=0.0, rng=Rng(0))
     yield call(mixed(rng, 1), epsilon=0.5, rng=Rng(0))
+
+
+@epsilon_greedy.examples
+def three_values(rng: Generator) -> Call:
+    values = rng.permutation(3) + float(between(rng, -4, 2))
+    return call(values, epsilon=float(rng.choice([0, 0, 0.5])), rng=Rng(0))
 
 
 @epsilon_greedy.by_hand(1)

@@ -17,6 +17,7 @@ from assignments.cases import (
     negative,
     positive,
     with_quiet_end,
+    zeros,
 )
 from autograder.authoring import Call, Exercise, Rng, call
 from shared import Table
@@ -190,6 +191,7 @@ def replay_checks(exercise: Exercise, learner: Learner, claim: str) -> None:
             yield scripted(learner, rng, [2], n_actions=3, values=tied, epsilon=0.4, **anywhere)
             yield short(rng, rewards=coarse, **anywhere)
         yield scripted(learner, rng, [2], n_actions=3, values=zero_is_best, **anywhere)
+        yield scripted(learner, rng, [2], values=zeros, **anywhere)
         yield short(rng, gamma=0.0, endings=ENDINGS)
         yield short(rng, alpha=1.0, epsilon=1.0, **anywhere)
 

@@ -21,6 +21,7 @@ from assignments.cases import (
     negative,
     positive,
     with_quiet_end,
+    zeros,
 )
 from assignments.hw4_off_policy.examples import BLACKJACK_VALUE, SOFT_13, blackjack, rover_logs
 from autograder.authoring import Call, Case, Exercise, Homework, Proxy, call, expect
@@ -65,7 +66,7 @@ def any_ratios(rng: Generator) -> Iterator[Call]:
         episodes(rng, 2, count=1, length=(1, 1))[0], chances(rng, (2, 2)), chances(rng, (2, 2))
     )
     only_first = episodes(rng, 2, 1, count=1, numbers=coarse)[0]
-    for target, behavior in ((0.9, 1e-4), (0.3, 1.0), (0.2, 0.9)):
+    for target, behavior in ((0.5, 0.5), (0.9, 1e-4), (0.3, 1.0), (0.2, 0.9)):
         yield call(only_first, lopsided(2, target), lopsided(2, behavior))
     # Each policy's chance of so long an episode underflows, though their ratio does not.
     yield call(
@@ -182,6 +183,7 @@ def learner_checks(exercise: Exercise, claim: str) -> None:
         for numbers in SCALES:
             yield any_kind((3, 2), numbers, fraction(rng), count=5)
         yield any_kind((3, 2), mixed, 0.0)
+        yield any_kind((2, 2), zeros, 0.9, count=1, length=(2, 3))
         yield any_kind((30, 4), positive, 0.9, logged=4, count=8)
         yield any_kind(
             (2, 2), positive if exercise is not control else fine, 0.9, count=520, length=(1, 2)

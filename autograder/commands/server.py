@@ -21,7 +21,7 @@ def main(root: Path, seconds: float) -> None:
     from autograder.model.saving import save
     from autograder.pipeline import Options, grade
     from autograder.report.gradescope import results_json
-    from autograder.report.text import UNCONFINED
+    from autograder.report.text import UNCONFINED, edits
     from autograder.runner.remote import Sandbox, Unconfined
     from autograder.submission.find import Upload
 
@@ -41,6 +41,7 @@ def main(root: Path, seconds: float) -> None:
             course, homework, upload, Sandbox(course.root, secrets, deadline), Options(spare=spare)
         )
         written = results_json([result])
+        print(edits([result]))  # Gradescope shows what is printed here to staff alone
     except Unconfined as error:
         output = (
             f"{UNCONFINED} ({error}), so it was not run. That is "

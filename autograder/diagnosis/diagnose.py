@@ -1,18 +1,31 @@
-"""From the evidence of a failure to its diagnosis: name the mistake, and open up one case."""
+"""From the evidence of a failure to its diagnosis: the causes, their places, and one case."""
 
 from __future__ import annotations
 
-from autograder.diagnosis.explain import explain
-from autograder.diagnosis.naming import name_mistake
-from autograder.diagnosis.notes import RESEEDS
-from autograder.diagnosis.shrink import shrink
-from autograder.judge.exam import Exam
-from autograder.model.calls import ACCIDENTS
-from autograder.model.diagnosis import Diagnosis
-from autograder.model.evidence import Evidence, Trial
-from autograder.model.mistakes import Hint
-from autograder.submission.plan import Submission
+from collections.abc import Sequence
+from statistics import mean
 
+from autograder.diagnosis.causes import Causes, Inquiry
+from autograder.diagnosis.closeness import closeness, is_idle, results_right
+from autograder.diagnosis.explain import explain
+from autograder.diagnosis.notes import RESEEDS
+from autograder.diagnosis.repair.bench import Bench
+from autograder.diagnosis.repair.listing import Listing
+from autograder.diagnosis.shrink import shrink
+from autograder.diagnosis.spots import spots_of
+from autograder.judge.exam import Exam
+from autograder.model.calls import CRASH, OUT_OF_TIME, Fault, Reply
+from autograder.model.diagnosis import Diagnosis, Spot
+from autograder.model.evidence import Evidence, Finding, Trial
+from autograder.model.homework import RANDOM
+from autograder.model.mistakes import Hint
+from autograder.model.seeds import generator
+from autograder.reference.oracle import AND
+from autograder.source.fragments import code_size
+from autograder.submission.plan import Submission
+from autograder.values.adapter import size
+
+UNASKED = Fault(CRASH, "It was not asked.")
 RESEEDING = "reseeds with a constant"
 STATE_KEPT = (
     "The same call is right when it is the first one made, so something is kept from earlier "
@@ -21,35 +34,125 @@ STATE_KEPT = (
 
 
 def diagnose(
-    exam: Exam, evidence: Evidence, submission: Submission | None, explained: bool = True
-) -> Diagnosis:
-    """It may ask the code more, but what it learns that way earns no check."""
-    first, mistake = evidence.failed[0], name_mistake(exam, evidence)
-    habit = printed = None
-    if not (first.wrong or first.fault):
-        place = submission.constant_seeding(exam.exercise.name) if submission else ""
-        if place and (not mistake or mistake.name == RESEEDING):
-            habit = Hint(RESEEDING, RESEEDS.format(place))
-    if not explained:
-        return Diagnosis(mistake, habit)
-    if (wrong := first.wrong) and not (wrong.reply.fault and wrong.reply.fault.kind in ACCIDENTS):
-        if not mistake and _keeps_state(exam, evidence, wrong):
-            habit = Hint("state kept between calls", STATE_KEPT)
-        else:
-            wrong = shrink(exam, wrong)
-        if evidence.printed and not evidence.accidents:  # show what this one call prints
-            exam.runner.printed()
-            exam.ask(wrong.call)
-            printed = exam.runner.printed()
-    return Diagnosis(
-        mistake, habit, explain(exam, first._replace(wrong=wrong), submission), printed
+    exam: Exam,
+    evidence: Evidence,
+    submission: Submission | None = None,
+    bench: Bench | None = None,
+    listing: Listing = (),
+) -> tuple[Diagnosis, Listing]:
+    """The diagnosis, and the repaired code if there is any.
+
+    It asks the code more, but what it learns that way earns no check.
+    """
+    first, small = evidence.failed[0], _small_trials(exam, evidence)
+    if first.memorised and first is evidence.findings[0]:
+        return Diagnosis(detail=explain(exam, first, submission)), ()
+    if first.wrong and _keeps_state(exam, evidence, first.wrong):
+        hint, detail = (
+            Hint("state kept between calls", STATE_KEPT),
+            explain(exam, first, submission),
+        )
+        return Diagnosis((hint,), bugs=1, explained=True, detail=detail), ()
+    fault = first.wrong.reply.fault if first.wrong else first.fault
+    loaded = bench.listing if bench else ()
+    inquiry = Inquiry(exam, evidence, small, None if fault and fault.kind == OUT_OF_TIME else bench)
+    causes = inquiry.causes(listing)
+    if bench:  # back to the code as it was judged
+        bench.load(loaded)
+        bench.begin(exam.homework.seconds_per_exercise)
+    shown, printed = _case_to_show(exam, evidence, small, causes.program)
+    answered = [trial for trial in small if not trial.reply.fault]
+    exact = [t for one in evidence.findings if one.check.kind == RANDOM for t in one.trials[:6]]
+    found = Diagnosis(
+        causes.hints,
+        spots_of(listing, causes.edits),
+        causes.bugs,
+        causes.minor_bugs,
+        causes.explained,
+        repaired=bool(causes.repaired),
+        idle=not causes.repaired and is_idle(exam, [*small, *exact]),
+        plays=any(trial.reply.events for trial in answered),
+        results_right=0 if causes.explained else results_right(exam, exact),
+        likeness=0 if causes.explained else _likeness(exam, causes, listing),
+        detail=explain(exam, shown, submission),
+        printed=printed,
     )
+    if submission and not (first.wrong or first.fault):
+        found = _with_reseeding(found, submission, exam.exercise.name)
+    return found, causes.repaired
+
+
+def _small_trials(exam: Exam, evidence: Evidence) -> list[Trial]:
+    """The code's replies to the small cases. Code that hangs or crashes is not made to again."""
+    rng, trials = generator(exam.fresh, exam.exercise.name, "small"), list[Trial]()
+    faults = [trial.reply.fault for trial in evidence.trials if trial.reply.fault]
+    for case in exam.oracle.small_cases(exam.exercise, rng):
+        trial = Trial(exam.exercise.core, case, Reply(), int(rng.integers(1000)))
+        if evidence.accidents or exam.given_up:
+            trials.append(trial._replace(reply=Reply(fault=faults[0] if faults else UNASKED)))
+        else:
+            trials.append(trial._replace(reply=exam.ask(trial.call)))
+    return trials
+
+
+def _case_to_show(
+    exam: Exam, evidence: Evidence, small: Sequence[Trial], program: str
+) -> tuple[Finding, str | None]:
+    """The first failure with the least case that shows its bug, and what that call prints."""
+    first = evidence.failed[0]
+    if not first.wrong or evidence.accidents or exam.given_up:
+        return first, None
+    kind = first.wrong.reply.fault and first.wrong.reply.fault.kind
+    wrong = [
+        trial
+        for trial in (*small, *(finding.wrong for finding in evidence.failed))
+        if trial and (trial.reply.fault and trial.reply.fault.kind) == kind
+        if exam.is_right(trial) is False
+    ]
+
+    def shows_it(trial: Trial) -> bool:
+        """Of several mistakes, a case should show one by itself."""
+        return any(exam.could_reply(member, trial) for member in program.split(AND))
+
+    alone = list(filter(shows_it, wrong)) if program else []
+    trial = min(alone or wrong or [first.wrong], key=lambda one: size(one.case.call))
+    trial = shrink(exam, trial, shows_it) if alone else shrink(exam, trial)
+    printed = None
+    if evidence.printed:
+        exam.runner.printed()
+        exam.ask(trial.call)
+        printed = exam.runner.printed()
+    return first._replace(wrong=trial), printed
+
+
+def _likeness(exam: Exam, causes: Causes, listing: Listing) -> float:
+    """How near its results are, scaled down for code that is far too short to do the work."""
+    if not causes.nearest or is_idle(exam, causes.nearest):
+        return 0
+    near = mean(closeness(exam, trial) for trial in causes.nearest)
+    written = sum(code_size("\n".join(line.text for line in part.lines)) for part in listing)
+    enough = min(written / (0.5 * exam.oracle.code_size(exam.exercise)), 1) if listing else 1
+    return near * enough**2
+
+
+def _with_reseeding(found: Diagnosis, submission: Submission, exercise: str) -> Diagnosis:
+    """Counts are off, and the code seeds a generator with a constant."""
+    seeding = submission.constant_seeding(exercise)
+    others = [hint for hint in found.mistakes if hint.name != RESEEDING]
+    if not seeding or others or (found.spots and seeding[1] not in [s.line for s in found.spots]):
+        return found
+    unit, line = seeding
+    spot = Spot(unit.place(line), line, unit.line(line), "A generator is seeded here.")
+    hint = Hint(RESEEDING, RESEEDS.format(unit.place(line)))
+    return found._replace(mistakes=(hint,), spots=found.spots or (spot,), bugs=1, explained=True)
 
 
 def _keeps_state(exam: Exam, evidence: Evidence, failure: Trial) -> bool:
     """Does a fresh worker, acting just the same, get the failed call right?"""
     # Nothing can have been kept from earlier calls if the very first one went wrong.
-    if not exam.is_right(evidence.trials[0]) or not exam.runner.restart():
+    if evidence.accidents or not exam.is_right(evidence.trials[0]):
+        return False
+    if not exam.runner.restart():
         return False
     fresh = failure._replace(reply=exam.ask(failure.call))
     if not exam.is_right(fresh):

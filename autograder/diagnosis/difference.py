@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import permutations
 
 import numpy as np
 
-from autograder.judge.exact import seen
+from autograder.diagnosis.closeness import given
+from autograder.judge.exact import is_refused, seen
 from autograder.judge.exam import Exam
 from autograder.model.calls import Events, Reply, Table
 from autograder.model.evidence import Trial
@@ -15,6 +17,10 @@ from autograder.values.calls import steps_of
 from autograder.values.tables import shape_of, wrong_entries
 
 MAX_ENTRIES = 3
+REFUSED = (
+    "It returned the exact answer, which the method that the docstring describes does not reach "
+    "with these arguments. Does it follow that method, and stop when that says?"
+)
 
 
 def difference(exam: Exam, trial: Trial) -> str:
@@ -30,7 +36,19 @@ def difference(exam: Exam, trial: Trial) -> str:
     if not answers:
         return _wrong_action(trial, [path.events for path in paths])
 
-    names = exam.exercise.returns
+    names, starts = exam.exercise.returns, given(exam, trial)
+    if is_refused(exam.exercise, trial):
+        return REFUSED
+    for order in list(permutations(range(len(names))))[1:]:
+        swapped = reply._replace(parts=[reply.parts[index] for index in order])
+        if exam.is_right(trial._replace(reply=swapped)):
+            return f"The results are right, but swapped. Return them as: {', '.join(names)}"
+    if len(names) > 1 and {(len(names), *one.shape) for one in reply.parts} == {
+        answers[0][0].shape
+    }:
+        whole = f"one table of shape {answers[0][0].shape}"
+        return f"It should return {len(names)} things, {' and '.join(names)}, but returned {whole}."
+    old = dict(zip(names, starts, strict=True))
     for name, got, right in zip(names, reply.parts, answers[0], strict=True):
         if got.shape != shape_of(right):
             return _wrong_shape(name, got, shape_of(right))
@@ -55,7 +73,7 @@ def difference(exam: Exam, trial: Trial) -> str:
 
     wrong.sort(key=lambda error: min(touching(error[3]), default=len(steps)))
     lines = [f"step {t + 1}: {steps[t][0]}" for t in touching(wrong[0][3])[:4]]
-    lines += [_entry_line(*error) for error in wrong[:MAX_ENTRIES]]
+    lines += [_entry_line(*error, old.get(error[0])) for error in wrong[:MAX_ENTRIES]]
     if len(wrong) > MAX_ENTRIES:
         lines.append(f"and {len(wrong) - MAX_ENTRIES} more")
     if len({repr(answer) for answer in answers}) > 1:
@@ -64,6 +82,11 @@ def difference(exam: Exam, trial: Trial) -> str:
         lines.insert(
             0, f"actions played: {', '.join(str(one) for one in reply.events if one >= 0)}"
         )
+    if all(
+        start is not None and np.array_equal(start, part)
+        for start, part in zip(starts, reply.parts, strict=True)
+    ):
+        lines.append(f"\n{' and '.join(exam.exercise.returns)} came back unchanged.")
     return "\n".join(lines) + _remark(*wrong[0])
 
 
@@ -74,19 +97,22 @@ def _wrong_shape(name: str, got: Table, shape: tuple[int, ...]) -> str:
     text = f"{name} should be {words(shape)}, but is {words(got.shape)}."
     if sorted(got.shape) == sorted(shape):
         return f"{text} Its axes are in the wrong order: is it transposed?"
-    if got.shape[1:] == shape and len(got) <= 3 and shape:
+    if got.shape[1:] == shape and len(got) <= 3 and shape and len(got) != shape[0]:
         return f"{text} Does it return something else beside {name}?"
     return text
 
 
-def _entry_line(name: str, got: Table, right: Table, index: tuple[int, ...]) -> str:
+def _entry_line(
+    name: str, got: Table, right: Table, index: tuple[int, ...], old: Table | None
+) -> str:
     place = f"{name}{list(index)}" if index else name
+    was = f"was {old[index]:.6g}, " if old is not None and old.shape == got.shape else ""
     if right.dtype == bool:
         expected = " or ".join(map(str, np.flatnonzero(right[index])))
         return f"{place}  expected {expected}, got {got[index]:g}"
     # Enough digits to show the difference.
     digits = next((n for n in range(4, 12) if f"{right[index]:.{n}g}" != f"{got[index]:.{n}g}"), 12)
-    return f"{place}  expected {right[index]:.{digits + 1}g}, got {got[index]:.{digits + 1}g}"
+    return f"{place}  {was}expected {right[index]:.{digits + 1}g}, got {got[index]:.{digits + 1}g}"
 
 
 def _remark(name: str, got: Table, right: Table, index: tuple[int, ...]) -> str:

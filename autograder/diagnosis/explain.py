@@ -16,6 +16,9 @@ from autograder.values.adapter import size
 from autograder.values.calls import pasteable
 
 MAX_CALL = 3000  # characters
+MEMORISED = (
+    "It is right on the usual cases and wrong on fresh ones. Remembered answers earn nothing."
+)
 OURS = re.compile(r"[/\\](autograder|shared|site-packages)[/\\]")
 
 # Python's message, the student's line, and what the two mean together.
@@ -41,6 +44,8 @@ ADVICE = [
 
 def explain(exam: Exam, finding: Finding, submission: Submission | None) -> str:
     """What to read under a failed check."""
+    if finding.memorised and finding.check is exam.exercise.core:
+        return MEMORISED
     if finding.wrong:
         return _wrong_reply(exam, finding.wrong, submission)
     if finding.fault:
@@ -76,8 +81,7 @@ def _own_frames(fault: Fault, submission: Submission | None) -> list[tuple[str, 
     frames = []
     for file, line, function in fault.frames:
         if submission and (unit := submission.units.get(file)):
-            text = "".join(unit.text.split("\n")[line - 1 : line])
-            frames.append((unit.place(line), function, text.strip()[:200]))
+            frames.append((unit.place(line), function, unit.line(line)))
         elif not submission and (text := linecache.getline(file, line)) and not OURS.search(file):
             frames.append((f"line {line}", function, text.strip()))
     return list(dict.fromkeys(frames))[-4:]

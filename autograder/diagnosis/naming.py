@@ -1,10 +1,11 @@
-"""Name the known mistake, if there is exactly one, that explains everything the code did."""
+"""Name the known mistakes that explain everything the code did."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from math import log
+from typing import NamedTuple
 
 from autograder.judge.counts import alike, worst
 from autograder.judge.exam import Exam
@@ -13,35 +14,46 @@ from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import COUNTS, RANDOM
 from autograder.model.mistakes import Hint
 from autograder.model.results import FAIL
-from autograder.reference.oracle import REFERENCE, TooManyPaths
+from autograder.reference.oracle import AND, REFERENCE, TooManyPaths
 from autograder.values.adapter import size
 
 QUICK_LOOK, MORE_ROUNDS = 10, 3
 DECISIVE = log(1e6)
 
 
-def name_mistake(exam: Exam, evidence: Evidence) -> Hint | None:
-    """A wrong name is worse than none, so every reply counts: right ones as well."""
+class Names(NamedTuple):
+    hints: tuple[Hint, ...] = ()
+    needed: int = 0  # how many mistakes it takes to explain the code. Some may have no sure name
+    program: str = ""  # one that has them
+
+
+def named(exam: Exam, evidence: Evidence, programs: Iterable[str] | None = None) -> Names:
+    """A wrong name is worse than none, so every reply counts: right ones as well.
+
+    `programs` are the suspects, which are otherwise the single mistakes.
+    """
     trials, core = evidence.trials, evidence.findings[0]
     wrong = [finding.wrong for finding in evidence.findings if finding.wrong]
-    faults = {trial.reply.fault.kind for trial in trials if trial.reply.fault}
-    if faults.intersection(CONCLUSIVE) - {TIMEOUT} or (TIMEOUT in faults and not evidence.answered):
-        return None
-    if not wrong and not any(worst(finding.counts or ()) for finding in evidence.findings):
-        return None
+    if not can_be_named(evidence):
+        return Names()
     hints = exam.oracle.hints(exam.exercise)
     wrong.sort(key=lambda trial: size(trial.case.call))
     # The cheapest evidence goes first.
-    suspects = [program for program in hints if _fits(exam, program, trials[:QUICK_LOOK])]
+    suspects = list(hints if programs is None else programs)
+    suspects = [program for program in suspects if fits(exam, program, trials[:QUICK_LOOK])]
     suspects = [program for program in suspects if _explains(exam, program, wrong)]
+    suspects = [program for program in suspects if fits(exam, program, trials[QUICK_LOOK:])]
     suspects = [program for program in suspects if _counts_fit(exam, program, evidence.findings)]
-    suspects = [program for program in suspects if _fits(exam, program, trials[QUICK_LOOK:])]
+
+    def hints_of(program: str) -> list[Hint]:
+        return [hints[member] for member in program.split(AND)]
 
     def undecided() -> bool:
-        return len({hints[program] for program in suspects}) > 1
+        return len({frozenset(hints_of(program)) for program in suspects}) > 1
 
-    if undecided() and not evidence.accidents:
-        # The counts checks that were left waiting earn nothing, but they can part two mistakes.
+    # The counts checks that were left waiting earn nothing, but they can part two mistakes, and
+    # they show up a mistake that adds freedom and so fits by luck.
+    if (undecided() or programs is not None) and suspects and not evidence.accidents:
         waiting = [one.check for one in evidence.findings if one.counts is None]
         counted = [exam.run(check) for check in waiting if check.kind == COUNTS]
         suspects = [program for program in suspects if _counts_fit(exam, program, counted)]
@@ -50,12 +62,26 @@ def name_mistake(exam: Exam, evidence: Evidence) -> Hint | None:
     if suspects and len(rivals) > 1:
         luck = {program: _luck(exam, program, core.trials) for program in rivals}
         suspects = [one for one in suspects if luck[one] < min(luck.values()) + DECISIVE]
-    for attempt in range(MORE_ROUNDS):
+    for draw in range(1, MORE_ROUNDS + 1):
         for check in exam.exercise.checks if undecided() else ():
             if check.kind == RANDOM and not exam.given_up:
-                more = exam.run(check, attempt).trials
-                suspects = [program for program in suspects if _fits(exam, program, more)]
-    return hints[suspects[0]] if suspects and not undecided() else None
+                more = exam.run(check, draw).trials
+                suspects = [program for program in suspects if fits(exam, program, more)]
+    if not suspects:
+        return Names()
+    # Where several still fit, only what they all have is sure.
+    sure = [
+        hint for hint in hints_of(suspects[0]) if all(hint in hints_of(one) for one in suspects)
+    ]
+    return Names(tuple(sure), len(hints_of(suspects[0])), suspects[0])
+
+
+def can_be_named(evidence: Evidence) -> bool:
+    """A crash could have any cause, and a band that is missed says too little."""
+    faults = {trial.reply.fault.kind for trial in evidence.trials if trial.reply.fault}
+    if faults.intersection(CONCLUSIVE) - {TIMEOUT} or (TIMEOUT in faults and not evidence.answered):
+        return False
+    return any(finding.wrong or worst(finding.counts or ()) for finding in evidence.findings)
 
 
 def _explains(exam: Exam, program: str, wrong: list[Trial]) -> bool:
@@ -68,7 +94,7 @@ def _explains(exam: Exam, program: str, wrong: list[Trial]) -> bool:
     return not wrong or True in verdicts
 
 
-def _fits(exam: Exam, program: str, trials: Sequence[Trial]) -> bool:
+def fits(exam: Exam, program: str, trials: Sequence[Trial]) -> bool:
     return all(exam.could_reply(program, trial) is not False for trial in trials)
 
 

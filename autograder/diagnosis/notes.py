@@ -36,6 +36,7 @@ def notes_on(
                 notes.append(f"{statement.unit.place(line)}: {problem}")
     if any(one.seedings for code in submission.codes for one in code.statements):
         harmless = [one.name for one in result.exercises if one.passed and not one.hidden]
-        places = dict.fromkeys(filter(None, map(submission.constant_seeding, harmless)))
+        found = filter(None, map(submission.constant_seeding, harmless))
+        places = dict.fromkeys(unit.place(line) for unit, line in found)
         notes += [f"{RESEEDS.format(place)} It costs nothing here." for place in places]
     return notes[:10]

@@ -2,34 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 
 from autograder.judge.exam import Exam
-from autograder.model.calls import Reply
+from autograder.model.calls import Call, Reply
 from autograder.model.cases import Case
 from autograder.model.evidence import Trial
 from autograder.reference.oracle import REFERENCE
-from autograder.values.calls import smaller_calls
+from autograder.values.adapter import literal, rounded
+from autograder.values.calls import replacing, smaller_calls
 
 MAX_CALLS = 120
 
 
-def shrink(exam: Exam, trial: Trial) -> Trial:
-    """Only a live oracle can judge a new call, and a written answer belongs to its own call."""
+def shrink(exam: Exam, trial: Trial, shows: Callable[[Trial], bool] = lambda trial: True) -> Trial:
+    """The least, with the roundest numbers, that is still wrong and `shows` what it should.
+
+    Only a live oracle can judge a new call, and a written answer belongs to its own call.
+    """
     kind = _kind(trial.reply)
     if not exam.oracle.live or trial.case.answers:
         return trial
-    calls, shrunk = 0, True
-    while shrunk:
-        shrunk = False
-        for smaller in _attempts(trial):
-            calls += 1
-            if calls > MAX_CALLS or exam.given_up:
-                return trial
-            smaller = smaller._replace(reply=exam.ask(smaller.call))
-            if _kind(smaller.reply) == kind and _surely_wrong(exam, smaller):
-                trial, shrunk = smaller, True
-                break
+    calls = 0
+
+    def first_wrong(options: Iterable[Call]) -> Trial | None:
+        nonlocal calls
+        for call in options:
+            case = Case(call)
+            # Acting code may need the right luck to go wrong again.
+            for luck in range(1 if call.env is None else 3):
+                calls += 1
+                if calls > MAX_CALLS or exam.given_up:
+                    return None
+                other = trial._replace(case=case, seed=trial.seed + luck)
+                other = other._replace(reply=exam.ask(other.call))
+                if _kind(other.reply) == kind and _surely_wrong(exam, other) and shows(other):
+                    return other
+        return None
+
+    while smaller := first_wrong(smaller_calls(trial.case.call)):
+        trial = smaller
+    calls = 0
+    for value in trial.case.call.arguments:
+        if literal(simpler := rounded(value)) != literal(value):
+            trial = first_wrong([replacing(trial.case.call, value, simpler)]) or trial
     return trial
 
 
@@ -45,11 +61,3 @@ def _surely_wrong(exam: Exam, trial: Trial) -> bool:
         return False
     answerable = not first.fault or trial.case.call.env is not None
     return answerable and exam.is_right(trial) is False
-
-
-def _attempts(trial: Trial) -> Iterator[Trial]:
-    for call in smaller_calls(trial.case.call):
-        case = Case(call)
-        # Acting code may need the right luck to go wrong again.
-        for luck in range(1 if call.env is None else 3):
-            yield trial._replace(case=case, seed=trial.seed + luck)

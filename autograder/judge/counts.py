@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import log, sqrt
 
 from autograder.model.counts import RISK, Count
@@ -11,7 +11,13 @@ from autograder.model.homework import Check
 from autograder.model.results import FAIL, PASS
 
 
-def judge(check: Check, counts: Sequence[Count]) -> Finding:
+def judge(check: Check, made: Iterable[Count], hasty: bool = False) -> Finding:
+    """If it is `hasty`, it stops at a count that is far beyond chance however many follow."""
+    counts = []
+    for one in made:
+        counts.append(one)
+        if hasty and one.evidence() > log(1e3 / RISK):
+            break
     return Finding(check, FAIL if worst(counts) else PASS, counts=tuple(counts))
 
 

@@ -22,16 +22,18 @@ def judge(
     exercise: Exercise,
     check: Check,
     oracle: Oracle,
+    draw: Callable[[int], Sequence[Case]],
     rng: np.random.Generator,
     ask: Callable[[Call], Reply],
+    hasty: bool = False,
 ) -> Finding:
-    """Every case is tried, even after a wrong one: more evidence parts more mistakes."""
-    cases = dict(enumerate(oracle.cases(exercise, check, rng)))
+    """Unless it is `hasty`, it goes on after a wrong case: more evidence parts more mistakes."""
+    cases = dict(enumerate(draw(0)))
     if not cases:
         return Finding(check, SERVER)
     trials: list[Trial] = []
     wrong = None
-    for _ in range(MAX_DRAWS):
+    for again in range(1, MAX_DRAWS + 1):
         undecided = set()
         for number, case in sorted(cases.items(), key=lambda item: size(item[1].call)):
             for seed in rng.integers(10**6, size=check.repeats).tolist():
@@ -42,11 +44,13 @@ def judge(
                     undecided.add(number)
                 elif not verdict:
                     wrong = wrong or trial
-                if trial.reply.fault and trial.reply.fault.kind in CONCLUSIVE:
+                if (wrong and hasty) or (
+                    trial.reply.fault and trial.reply.fault.kind in CONCLUSIVE
+                ):
                     return Finding(check, FAIL, tuple(trials), wrong)
         if wrong or not undecided:
             return Finding(check, FAIL if wrong else PASS, tuple(trials), wrong)
-        others = oracle.cases(exercise, check, rng)
+        others = draw(again) or list(cases.values())
         cases = {number: others[number % len(others)] for number in undecided}
     return Finding(check, WAIT, tuple(trials), undecided=True)
 
@@ -56,9 +60,17 @@ def is_right(exercise: Exercise, oracle: Oracle, trial: Trial) -> bool | None:
     case, reply = trial.case, trial.reply
     if reply.fault:
         return False
+    if is_refused(exercise, trial):
+        return False
     if case.answers:
         return any(agree(reply.parts, one, exercise.tolerance, case.slack) for one in case.answers)
     return could_reply(exercise, oracle, REFERENCE, trial)
+
+
+def is_refused(exercise: Exercise, trial: Trial) -> bool:
+    """Is the reply the one result that its case rules out by name?"""
+    unless = trial.case.unless
+    return unless is not None and agree(trial.reply.parts, unless, exercise.tolerance, 0)
 
 
 def could_reply(exercise: Exercise, oracle: Oracle, program: str, trial: Trial) -> bool | None:
@@ -91,6 +103,10 @@ def _same(
         return bool(reply.fault and path.fault and reply.fault.kind == path.fault.kind)
     if [part.shape for part in reply.parts] != [part.shape for part in path.parts]:
         return False
+    if case.unless is not None:
+        refused = {is_refused(exercise, Trial(check, case, one)) for one in (reply, path)}
+        if len(refused) > 1:
+            return False
     ours, theirs = list(reply.parts), list(path.parts)
     answer = case.answers[0] if case.answers else []
     for index, right in enumerate(answer):

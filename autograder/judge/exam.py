@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,8 +19,9 @@ from autograder.model.calls import (
     Reply,
     Runner,
 )
+from autograder.model.cases import Case
 from autograder.model.evidence import Evidence, Finding, Trial
-from autograder.model.homework import CONVERGENCE, COUNTS, Check, Exercise, Homework
+from autograder.model.homework import CONVERGENCE, COUNTS, RANDOM, Check, Exercise, Homework
 from autograder.model.results import FAIL, PASS
 from autograder.model.seeds import generator
 from autograder.reference.oracle import Oracle
@@ -27,18 +29,36 @@ from autograder.runner.proxy import Failed, Proxy
 
 T = TypeVar("T")
 MAX_ACCIDENTS = 2  # hangs and crashes in one exercise, after which nothing more is asked of it
+FRESH_ROUNDS, MEMORISED_AT = 6, 4  # rounds of fresh cases, and how many of them must fail
 
 
 class Exam:
-    """The means of questioning one exercise: its code, its oracle and the seed of its cases."""
+    """The means of questioning one exercise: its code, its oracle and the seeds of its cases.
+
+    `seed` makes the cases that set the score, and is the same for everyone. `fresh` differs from
+    one program to the next, and makes those that catch memorised answers.
+    """
 
     def __init__(
-        self, homework: Homework, exercise: Exercise, runner: Runner, oracle: Oracle, seed: str
+        self,
+        homework: Homework,
+        exercise: Exercise,
+        runner: Runner,
+        oracle: Oracle,
+        seed: str,
+        fresh: str = "",
     ) -> None:
         self.homework, self.exercise, self.runner = homework, exercise, runner
-        self.oracle, self.seed = oracle, seed
+        self.oracle, self.seed, self.fresh = oracle, seed, f"{seed} fresh {fresh}"
+        self._cases: dict[object, list[Case]] = {}
         self._accidents = 0
         self._answered = self._failed = self._timed_out = False
+
+    def on(self, runner: Runner) -> Exam:
+        """The same exam for other code. Sharing the cases saves finding their answers again."""
+        exam = Exam(self.homework, self.exercise, runner, self.oracle, self.seed)
+        exam.fresh, exam._cases = self.fresh, self._cases
+        return exam
 
     @property
     def given_up(self) -> bool:
@@ -57,22 +77,66 @@ class Exam:
             tuple(findings), self._answered, self._accidents, self._timed_out, self.runner.printed()
         )
 
-    def run(self, check: Check, *draw: object) -> Finding:
-        """One check. Each different `draw` gives it other cases."""
-        rng = generator(self.seed, self.exercise.name, check.name, *draw)
+    def run(self, check: Check, draw: int = 0, hasty: bool = False) -> Finding:
+        """One check. Each `draw` has other cases. If `hasty`, it stops once it has failed."""
+        if check.kind in (COUNTS, CONVERGENCE):
+            return self._statistical(check, draw, hasty)
+
+        def cases(rng: np.random.Generator) -> list[Case]:
+            return self.oracle.cases(self.exercise, check, rng)
+
+        finding = self._exact(check, cases, (self.seed, draw), hasty)
+        if finding.status == PASS and check.kind == RANDOM and self.oracle.live:
+            return self._on_fresh_cases(check) or finding
+        return finding
+
+    def _exact(
+        self,
+        check: Check,
+        make: Callable[[np.random.Generator], list[Case]],
+        seed: tuple[str, int],
+        hasty: bool,
+    ) -> Finding:
+        def cases(again: int) -> list[Case]:
+            key = seed, self.exercise.name, check.name, again
+            if key not in self._cases:
+                self._cases[key] = make(generator(*key))
+            return self._cases[key]
+
+        rng = generator(seed, self.exercise.name, check.name)
+        return exact.judge(self.exercise, check, self.oracle, cases, rng, self.ask, hasty)
+
+    def _on_fresh_cases(self, check: Check) -> Finding | None:
+        """A failure, if fresh cases nearly always fail. A rare bug must not move the score."""
+        failures, once = [], check._replace(repeats=1)
+        for number in range(FRESH_ROUNDS):
+            make = partial(self.oracle.short_cases, check)
+            finding = self._exact(once, make, (self.fresh, number), hasty=True)
+            if finding.status == FAIL:
+                failures.append(finding)
+            if not failures or self.given_up:
+                break
+        if len(failures) < MEMORISED_AT:
+            return None
+        return failures[0]._replace(check=check, memorised=True)
+
+    def _statistical(self, check: Check, draw: int, hasty: bool) -> Finding:
+        rng, calls = generator(self.seed, draw, self.exercise.name, check.name), list[Call]()
         try:
             if check.kind == COUNTS:
-                return counts.judge(check, self._guarded(lambda f: list(check.function(f, rng))))
-            if check.kind == CONVERGENCE:
-                return convergence.judge(
+                finding = self._guarded(
+                    lambda f: counts.judge(check, check.function(f, rng), hasty), calls
+                )
+            else:
+                finding = convergence.judge(
                     self.homework,
                     self.exercise,
                     check,
-                    lambda: self._guarded(lambda f: float(check.function(f, rng))),
+                    lambda: self._guarded(lambda f: float(check.function(f, rng)), calls),
                 )
         except Failed as failed:
-            return Finding(check, FAIL, fault=failed.fault)
-        return exact.judge(self.exercise, check, self.oracle, rng, self.ask)
+            finding = Finding(check, FAIL, fault=failed.fault)
+        return finding._replace(first_call=next(iter(calls), None))
 
     def ask(self, call: Call, long: bool = False) -> Reply:
         limit = self.homework.seconds_per_run if long else self.homework.seconds_per_case
@@ -91,11 +155,12 @@ class Exam:
     def could_reply(self, program: str, trial: Trial) -> bool | None:
         return exact.could_reply(self.exercise, self.oracle, program, trial)
 
-    def _guarded(self, use: Callable[[Proxy], T]) -> T:
+    def _guarded(self, use: Callable[[Proxy], T], calls: list[Call]) -> T:
         """Run a check's own code on the student's results, whose shapes it takes on trust."""
         shapes: list[Any] = []
 
         def ask(call: Call) -> Reply:
+            calls[:] = calls or [call]
             reply = self.ask(call, long=True)
             shapes[:] = [part.shape for part in reply.parts]
             return reply

@@ -16,7 +16,7 @@ def judge_questions(homework: Homework, answers: dict[str, str], oracle: Oracle)
         if not given and question.name in answers:
             said = f"{answers[question.name]!r} is not one of {', '.join(question.options)}."
         if not given:
-            result.hint += f"{question.name}: {said}\n"
+            result.unanswered += f"{question.name}: {said}\n"
         if known := oracle.answer(question.name):
             right, explanation = known
             check.status = PASS if given == right else FAIL

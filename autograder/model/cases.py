@@ -24,12 +24,17 @@ class Case:
     answers: list[list[Table]] = field(default_factory=list)
     slack: float = 0.0
     key: str = ""  # its place in a frozen answer key
+    unless: list[Table] | None = None  # a result that is wrong, though within the slack
 
 
-def expect(call: Call, *answers: Any, slack: float = 0.0) -> Case:
+def expect(call: Call, *answers: Any, slack: float = 0.0, unless: Any = None) -> Case:
     """A call with its right answer, or with several of which any is right. Tuples stay tuples."""
-    parts = [answer if isinstance(answer, tuple) else (answer,) for answer in answers]
-    return Case(call, [[np.asarray(part) for part in answer] for answer in parts], slack)
+
+    def tables(answer: Any) -> list[Table]:
+        return [np.asarray(part) for part in (answer if isinstance(answer, tuple) else (answer,))]
+
+    refused = None if unless is None else tables(unless)
+    return Case(call, list(map(tables, answers)), slack, unless=refused)
 
 
 def made_by(check: Check, *arguments: Any) -> Iterator[Case]:

@@ -7,8 +7,27 @@ from typing import NamedTuple
 from autograder.model.mistakes import Hint
 
 
+class Spot(NamedTuple):
+    """A place in the student's code where something is wrong."""
+
+    place: str
+    line: int
+    code: str
+    idea: str
+    edit: str = ""  # for staff alone
+
+
 class Diagnosis(NamedTuple):
-    mistake: Hint | None = None  # the known mistake that explains every reply
-    habit: Hint | None = None  # a cause that is seen in the code, or in how it runs
+    mistakes: tuple[Hint, ...] = ()
+    spots: tuple[Spot, ...] = ()
+    # How many bugs were found. A minor one leaves the code right on ordinary input.
+    bugs: int = 0
+    minor_bugs: int = 0
+    explained: bool = False  # they account for all that is wrong
+    repaired: bool = False  # and edits at the spots make every check pass
+    idle: bool = False  # its results owe nothing to any work: a constant, an argument handed back
+    plays: bool = False  # it plays its episodes to their ends
+    results_right: float = 0  # the share of its several results that are always right
+    likeness: float = 0  # from 0 to 1: how much of the right behaviour it has, bugs found aside
     detail: str = ""  # the first failure, opened up
     printed: str | None = None  # by the call that is shown there

@@ -35,6 +35,8 @@ class Finding(NamedTuple):
     counts: tuple[Count, ...] | None = None
     runs: Runs | None = None
     undecided: bool = False
+    first_call: Call | None = None  # of a counts or convergence check
+    memorised: bool = False  # it passed its usual cases, and then failed fresh ones
 
 
 class Evidence(NamedTuple):

@@ -43,7 +43,11 @@ class Exercise:
     every check of another kind earns its points only once the core passes.
     """
 
-    def __init__(self, name: str, points: float, returns: str, tolerance: float) -> None:
+    def __init__(
+        self, name: str, points: float, returns: str, tolerance: float, building_block: bool = False
+    ) -> None:
+        self.building_block = building_block
+        self.example_makers: list[Check] = []
         self.name, self.points, self.tolerance = name, points, tolerance
         self.returns = returns.split(", ")
         self.checks: list[Check] = []
@@ -64,6 +68,15 @@ class Exercise:
         are too many to follow: the view must then be the same however they fall.
         """
         return self._add(RANDOM, weight=weight, rounds=rounds, repeats=repeats, view=view)
+
+    def examples(self, function: F) -> F:
+        """`function(rng)` is as for `random`, and makes a case small enough for paper.
+
+        Such cases carry no points: they are shown to students, and guide the search for a repair.
+        Only an exercise whose random cases cannot be cut down needs them.
+        """
+        self.example_makers.append(Check(RANDOM, function, weight=0, rounds=16))
+        return function
 
     def by_hand(self, weight: float = 1) -> Callable[[F], F]:
         """`function()` returns or yields a `Case` for each answer worked on paper."""
@@ -119,7 +132,7 @@ class Homework:
         seconds_per_case: float = 2,
         seconds_per_run: float = 6,
         seconds_per_exercise: float = 12,
-        slip_credit: float = 0.6,
+        slip_credit: float = 0.75,
         packages: Sequence[str] = FOR_STUDENTS,
     ) -> None:
         self.module, self.title, self.total, self.packages = module, title, total, list(packages)
@@ -139,10 +152,19 @@ class Homework:
         return self.folder.parents[1]
 
     def exercise(
-        self, name: str, *, points: float, returns: str, tolerance: float = 1e-5
+        self,
+        name: str,
+        *,
+        points: float,
+        returns: str,
+        tolerance: float = 1e-5,
+        building_block: bool = False,
     ) -> Exercise:
-        """Declare an exercise, unless it has 0 points. `returns` names its results: "P, R"."""
-        exercise = Exercise(name, points, returns, tolerance)
+        """Declare an exercise, unless it has 0 points. `returns` names its results: "P, R".
+
+        Where a `building_block` is wrong, the grader answers other exercises' calls to it.
+        """
+        exercise = Exercise(name, points, returns, tolerance, building_block)
         if points:
             self.exercises[name] = exercise
         else:

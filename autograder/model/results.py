@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from autograder.model.diagnosis import Spot
+from autograder.model.mistakes import Hint
 
 PASS, FAIL, WAIT = "pass", "FAIL", "wait"
 SERVER = "later"  # only Gradescope can grade it
@@ -35,11 +39,13 @@ class ExerciseResult:
     checks: list[CheckResult]
     where: str = ""
     started: bool = True
-    mistake: str = ""  # the name of the known mistake that explains every reply
-    hint: str = ""
-    blames: str = ""  # another failing exercise that this one calls
+    mistakes: Sequence[Hint] = ()
+    spots: Sequence[Spot] = ()
+    repaired: bool = False  # edits at those spots make every check pass
+    unanswered: str = ""  # of the questions: a line for each that has no valid answer
+    blames: str = ""  # another exercise whose failure is the cause of this one's
     score: float = 0
-    basis: str = ""  # why the score is not just the sum of the checks passed
+    basis: str = ""  # how the score came about, unless every check simply passes
     printed: str = ""
     timed_out: bool = False
     hidden: bool = False  # shown only after the due date
@@ -48,6 +54,14 @@ class ExerciseResult:
     @property
     def worth(self) -> float:
         return round(sum(check.worth for check in self.checks if check.status != SERVER), 6)
+
+    @property
+    def names(self) -> list[str]:
+        return [mistake.name for mistake in self.mistakes]
+
+    @property
+    def lines(self) -> list[int]:
+        return list(dict.fromkeys(spot.line for spot in self.spots))
 
     @property
     def earned(self) -> float:

@@ -25,6 +25,8 @@ from autograder.model.mistakes import Hint
 from autograder.reference.oracle import REFERENCE, TooManyPaths
 from autograder.values import codec
 
+SMALL = "small cases"  # stands in the key where the name of a check would
+
 
 class FrozenOracle:
     live = False
@@ -49,6 +51,21 @@ class FrozenOracle:
 
     def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
         return [Case(*fields) for fields in self._read(exercise, "cases")[check.name]]
+
+    def short_cases(self, check: Check, rng: np.random.Generator) -> list[Case]:
+        return []
+
+    def small_cases(self, exercise: Exercise, rng: np.random.Generator) -> list[Case]:
+        return [Case(*fields) for fields in self._read(exercise, "cases")[SMALL]]
+
+    def parameters(self, exercise: Exercise) -> list[str]:
+        return list(self._read(exercise, "about")["parameters"])
+
+    def code_size(self, exercise: Exercise) -> int:
+        return int(self._read(exercise, "about")["size"])
+
+    def combined(self, exercise: Exercise, program: str, other: str) -> None:
+        return None
 
     def paths(self, exercise: Exercise, program: str, trial: Trial) -> list[Reply]:
         paths = self._program(exercise, program)["paths"].get(trial.case.key)

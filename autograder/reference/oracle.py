@@ -15,6 +15,7 @@ from autograder.model.homework import Check, Exercise
 from autograder.model.mistakes import Hint
 
 REFERENCE = ""  # the name of the program without a mistake
+AND = " + "  # joins the names of programs in that of one with all their mistakes
 DIVERGED = "diverged"  # the fault of a path that stops where it leaves the recording
 
 
@@ -27,6 +28,21 @@ class Oracle(Protocol):
 
     def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
         """The cases of an exact check. Having none means that only the server can run it."""
+
+    def short_cases(self, check: Check, rng: np.random.Generator) -> list[Case]:
+        """One more round of a random check, without long cases. A frozen oracle has none."""
+
+    def small_cases(self, exercise: Exercise, rng: np.random.Generator) -> list[Case]:
+        """Cases that can be done on paper, the smallest first. They carry no points."""
+
+    def parameters(self, exercise: Exercise) -> list[str]:
+        """Their names in the stub."""
+
+    def code_size(self, exercise: Exercise) -> int:
+        """How many names, numbers and operators the reference has, its helpers included."""
+
+    def combined(self, exercise: Exercise, program: str, other: str) -> str | None:
+        """The program with the mistakes of both, if it can be made."""
 
     def paths(self, exercise: Exercise, program: str, trial: Trial) -> Iterable[Reply]:
         """What the program might reply: at least every reply that acts most like the trial's."""

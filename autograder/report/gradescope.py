@@ -70,7 +70,10 @@ def _summary(result: HomeworkResult) -> str:
     subtotal = text.points(sum(e.score for e in shown), sum(e.worth for e in shown))
     lines = [result.name, text.preamble(result), f"Coding exercises: {subtotal}"]
     for hidden in (exercise for exercise in result.exercises if exercise.hidden):
-        lines += ["The questions are shown after the due date.", text.clean(hidden.hint.strip())]
+        lines += [
+            "The questions are shown after the due date.",
+            text.clean(hidden.unanswered.strip()),
+        ]
     if any(exercise.grader_fault for exercise in result.exercises):
         lines.append(text.GRADER_FAULT)
     return "\n".join(lines).strip()
@@ -84,8 +87,9 @@ def results_json(results: Sequence[HomeworkResult]) -> str:
         data["output_format"], data["test_output_format"] = "text", "html"
         for test, exercise in zip(data["tests"], exercises.values(), strict=True):
             test["output_format"] = "html"
-            if exercise.mistake:
-                test["extra_data"] = {"mistake": exercise.mistake}
+            test["extra_data"] = {"mistakes": exercise.names, "lines": exercise.lines}
+            if exercise.names:
+                test["extra_data"]["mistake"] = exercise.names[0]
 
     exercises = {
         f"{first}.{second}": exercise

@@ -45,9 +45,41 @@ def _ends(printed: str, keep: int = 6) -> str:
 
 
 def advice(exercise: ExerciseResult) -> str:
-    blame = f"It calls your {exercise.blames}, which does not pass yet. Fix that first."
-    named = f"Likely cause: {exercise.mistake}.\n{exercise.hint}"
-    return "\n\n".join([blame] * bool(exercise.blames) + [named] * bool(exercise.mistake))
+    """What is known of the cause, and of its place."""
+    blocks = [f"Likely cause: {mistake.name}.\n{mistake.text}" for mistake in exercise.mistakes]
+    if exercise.blames:
+        blocks.insert(0, f"It goes wrong through your {exercise.blames}. Fix that first.")
+    if exercise.spots:
+        these = "this line" if len(exercise.spots) == 1 else "each of these lines"
+        gain = "every check pass" if exercise.repaired else "more cases come out right"
+        lines = [f"A small change at {these} makes {gain}:"]
+        for spot in exercise.spots:
+            lines += [
+                f"  {spot.place}",
+                f"    {spot.line} | {spot.code}",
+                textwrap.fill(spot.idea, WIDTH - 8, initial_indent="  ", subsequent_indent="  "),
+            ]
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks)
+
+
+def edits(results: Sequence[HomeworkResult]) -> str:
+    """The repairs themselves, which are for staff alone."""
+    blocks = [
+        f"{exercise.name}, {spot.place}\n{textwrap.indent(spot.edit, '  ')}"
+        for result in results
+        for exercise in result.exercises
+        for spot in exercise.spots
+        if spot.edit
+    ]
+    return (
+        clean("\n".join(["For staff only, the edits that were found:", *blocks])) if blocks else ""
+    )
+
+
+def verdict(exercise: ExerciseResult) -> str:
+    claim = next(check.claim for check in exercise.checks if check.status == FAIL)
+    return clean(f"{exercise.name} fails: {claim} Looking for the cause...")
 
 
 def body(exercise: ExerciseResult, printed: bool = False) -> str:
@@ -67,9 +99,8 @@ def body(exercise: ExerciseResult, printed: bool = False) -> str:
                 "",
                 *(_paragraph(text) + "\n" for text in (check.detail, advice(exercise)) if text),
             ]
-    if exercise.score > exercise.earned:
-        credit = round(exercise.score - exercise.earned, 2)
-        blocks.append(f"  {f'+{credit:g}':<5} {exercise.basis}")
+    if exercise.basis:
+        blocks += ["", _paragraph(f"Score: {exercise.basis}", 2)]
     if exercise.printed and (printed or not exercise.passed):
         blocks += ["", "  It printed:", textwrap.indent(_ends(exercise.printed), " " * 8)]
     return clean("\n".join(blocks).rstrip())
@@ -82,16 +113,18 @@ def _row(left: str, right: str) -> str:
 def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
     score = points(exercise.score, exercise.worth)
     if exercise.hidden and exercise.checks[0].status == SERVER:
-        answered = len(exercise.checks) - exercise.hint.count("\n")
+        answered = len(exercise.checks) - exercise.unanswered.count("\n")
         line = _row(f"later {exercise.name}", f"{answered} of {len(exercise.checks)} answered")
         return line + (
-            "\n" + clean(_paragraph(exercise.hint)) if exercise.started and exercise.hint else ""
+            "\n" + clean(_paragraph(exercise.unanswered))
+            if exercise.started and exercise.unanswered
+            else ""
         )
     if not exercise.started:
         return _row(f"todo  {exercise.name}", f"not started  {score:>5}")
     line = _row(f"{'pass' if exercise.passed else 'FAIL'}  {exercise.name}", score)
     if exercise.passed and not verbose:
-        return line
+        return f"{line}\n{_paragraph(exercise.basis, 6)}".rstrip()
     where = f"\n      {clean(exercise.where)}" if exercise.where else ""
     return f"\n{line}{where}\n{body(exercise, verbose)}\n"
 
@@ -121,7 +154,7 @@ def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
     for result, exercise in sorted(
         exercises, key=lambda pair: pair[1].hidden or not pair[1].started
     ):
-        if exercise.hidden and exercise.hint:
+        if exercise.unanswered:
             return f"Next: fill in {exercise.name} in {clean(result.file)}"
         if not exercise.passed:
             name = exercise.blames or exercise.name
@@ -165,5 +198,5 @@ def brief(result: HomeworkResult, first: Sequence[str]) -> str:
     for one in failing[:1]:
         opened = [check for check in one.checks if check.status == FAIL][:1]
         lines.append(_row(f"FAIL  {one.name}  {one.where}", points(one.score, one.worth)))
-        lines.append(body(replace(one, checks=opened, score=0)))
+        lines.append(body(replace(one, checks=opened, basis="")))
     return "\n".join(lines)

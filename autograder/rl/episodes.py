@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from autograder.model.calls import Events
-from autograder.values.adapter import Shown, register, spans
+from autograder.values.adapter import Shown, register, round_numbers, spans
 from autograder.values.plain import List
 from shared import Step
 
@@ -40,6 +40,11 @@ def _shorter(episode: list[Step]) -> Iterator[list[Step]]:
         yield [*body, last._replace(terminated=episode[-1].terminated)]
 
 
+def _rounded(episode: list[Step]) -> list[Step]:
+    rewards = round_numbers([step.reward for step in episode])
+    return [step._replace(reward=one) for step, one in zip(episode, rewards, strict=True)]
+
+
 @register
 class Episode(List):
     def accepts(self, value: Any) -> bool:
@@ -59,6 +64,9 @@ class Episode(List):
 
     def smaller(self, value: Any) -> Iterable[Any]:
         return _shorter(value)
+
+    def rounded(self, value: Any) -> Any:
+        return _rounded(value)
 
 
 @register
@@ -80,6 +88,9 @@ class Episodes(List):
 
     def smaller(self, value: Any) -> Iterable[Any]:
         return fewer_or_shorter(value, _shorter)
+
+    def rounded(self, value: Any) -> Any:
+        return list(map(_rounded, value))
 
     def steps(self, value: Any, seed: int, events: Events) -> list[Shown]:
         return [(in_words(step), step[:2]) for episode in value for step in episode]

@@ -15,7 +15,7 @@ import numpy as np
 from autograder.model.calls import Events, is_env
 from autograder.model.errors import Problem
 from autograder.rl.episodes import fewer_or_shorter, in_words
-from autograder.values.adapter import Shown, WorldAdapter, literal, register, spans
+from autograder.values.adapter import Shown, WorldAdapter, literal, register, round_numbers, spans
 from autograder.values.codec import class_named, encode, name_of
 from autograder.values.layout import sequence
 from shared import Misuse
@@ -89,6 +89,12 @@ class World(WorldAdapter):
         for scripts in fewer_or_shorter(_scripts(value), _shorter):
             yield _with_scripts(value, scripts)
 
+    def rounded(self, value: Any) -> Any:
+        scripts = [
+            (states, round_numbers(paid), ending) for states, paid, ending in _scripts(value)
+        ]
+        return _with_scripts(value, scripts) if scripts else value
+
     def keywords(self, value: Any) -> dict[str, Any]:
         return {"n_episodes": len(scripts)} if (scripts := _scripts(value)) else {}
 
@@ -134,10 +140,11 @@ class World(WorldAdapter):
 
 
 def _scripts(env: Any) -> list[Any]:
-    return list(env.episodes) if _is(env, "Scripted") else []
+    return list(env.unwrapped.episodes) if _is(_unwatched(env), "Scripted") else []
 
 
 def _with_scripts(env: Any, scripts: list[Any]) -> Any:
+    env = env.unwrapped
     options = {key: getattr(env, key) for key in ("moves", "bonus")}
     given = {key: value for key, value in options.items() if value is not None}
     return type(env)(env.n_states, env.n_actions, scripts, **given)

@@ -64,6 +64,8 @@ class Process:
         self.allowance = float("inf")  # CPU seconds left for this exercise
         self.deadline = float("inf")
         self._task: list[float] | None = None  # the seconds left for what it is doing now
+        self._last_task: list[float] | None = None
+        self.spent = 0.0  # CPU seconds, when last looked at
         self._closed = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
@@ -76,9 +78,18 @@ class Process:
             for name, folder in lent.items()
         }
 
+    def allow(self, seconds: float) -> None:
+        """Start the clock of its next task."""
+        self._task = self._last_task = [seconds]
+
     def send(self, text: str, seconds: float) -> None:
+        self.allow(seconds)
+        self.answer(text)
+
+    def answer(self, text: str) -> None:
+        """Write a line, and let the clock of its task run on."""
         assert self.popen.stdin
-        self._task = [seconds]
+        self._task = self._last_task
         with contextlib.suppress(OSError):  # it has died, which reading will show
             self.popen.stdin.write(text.encode() + b"\n")
             self.popen.stdin.flush()
@@ -114,6 +125,7 @@ class Process:
                 spent = max(spent, TICK) if asleep else spent
                 task[0] -= spent
             self.allowance -= spent
+            self.spent += spent
             earlier = task
             limits = {
                 WAITING if asleep else CALL_TIME: task is not None and task[0] < 0,

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ import numpy as np
 from autograder.model.calls import CRASH, OUT_OF_TIME, TIMEOUT, Call, Fault, Reply
 from autograder.model.errors import Problem
 from autograder.runner import process
+from autograder.runner.patching import Piece
 from autograder.runner.process import Process
 from autograder.submission.files import read
 from autograder.submission.plan import Submission, course_modules
@@ -56,6 +58,9 @@ class RemoteRunner:
         self._step, self._loaded = "", False
         self._unloadable: Fault | None = None
         self._allowance = self._limit = float("inf")
+        self._spent = 0.0
+        self._pieces: list[Piece] = []
+        self.lender: Callable[[Any], Any] | None = None  # answers what the worker borrows
 
     def __enter__(self) -> RemoteRunner:
         return self
@@ -65,6 +70,11 @@ class RemoteRunner:
         if self._spare:
             self._spare.close()
 
+    @property
+    def spent(self) -> float:
+        """The CPU seconds of all its workers so far."""
+        return self._spent + (self._process.spent if self._process else 0)
+
     def begin(self, seconds: float) -> None:
         self._allowance = self._limit = seconds
         if self._process:
@@ -73,13 +83,17 @@ class RemoteRunner:
     def restart(self) -> bool:
         if self._process:
             self._allowance = self._process.allowance
-            self._process.close()
-            self._process = None
+            self._close()
         return True
+
+    def _close(self) -> str:
+        assert self._process
+        self._spent, running, self._process = self.spent, self._process, None
+        return running.close()
 
     def run(self, name: str, n_parts: int, call: Call, seconds: float) -> Reply:
         try:
-            request = [name, n_parts, call, seconds]
+            request = ["run", name, n_parts, call, seconds]
             reply = self._ask(request, seconds, lambda message: _reply(message, n_parts))
         except Died as died:
             return Reply(fault=died.fault)
@@ -87,10 +101,55 @@ class RemoteRunner:
             self.restart()  # it ran out of memory, and may still hold all of it
         return reply
 
+    def patch(self, pieces: list[Piece]) -> None:
+        """Use these statements in place of the student's own. With none, go back to those."""
+        if self._pieces and not pieces:
+            self.restart()  # edited code may have left anything behind
+        self._pieces = pieces
+        if self._process and pieces:
+            with suppress(Died):  # which the next call will show
+                self._ask(["patch", pieces], NEEDED_SECONDS, bool)
+
+    def try_variants(
+        self, target: list[Any], variants: Sequence[tuple[int, str] | None], seconds: float
+    ) -> Iterator[tuple[Reply, int]]:
+        """One call on each variant of the patch: its reply, and how often its loops went round.
+
+        `target` is the exercise, its number of results, the call and the limits of its loops.
+        It stops after a variant that kills the worker. Always read it to the end.
+        """
+
+        def understand(message: Any) -> tuple[Reply, int]:
+            return _reply(message, target[1]), max(int(message["used"]), 0)
+
+        try:
+            for number in range(len(variants)):
+                if number:
+                    assert self._process
+                    self._process.allow(seconds)
+                    yield self._hear(understand, seconds)
+                else:
+                    yield self._ask(["try", *target, list(variants)], seconds, understand)
+        except Died as died:
+            yield Reply(fault=died.fault), 0
+
+    def kinds(self) -> dict[str, frozenset[str]]:
+        """What the patched code has reported of its values."""
+
+        def understand(message: Any) -> dict[str, frozenset[str]]:
+            return {key: frozenset(map(str, kinds[:9])) for key, kinds in message["kinds"].items()}
+
+        try:
+            return self._ask(["kinds"], 2, understand)
+        except Died:
+            return {}
+
     def printed(self) -> str:
         try:
             return (
-                self._ask("printed", 2, lambda m: str(m["printed"])[:2000]) if self._process else ""
+                self._ask(["printed"], 2, lambda m: str(m["printed"])[:2000])
+                if self._process
+                else ""
             )
         except Died:
             return ""
@@ -99,7 +158,7 @@ class RemoteRunner:
         self.begin(LOAD_SECONDS)
         try:
             return self._ask(
-                "answers", 2, lambda m: {k: str(v)[:100] for k, v in m["answers"].items()}
+                ["answers"], 2, lambda m: {k: str(v)[:100] for k, v in m["answers"].items()}
             )
         except Died:
             return {}
@@ -107,7 +166,10 @@ class RemoteRunner:
     def _ask(self, request: Any, seconds: float, understand: Callable[[Any], T]) -> T:
         if time.monotonic() > self.sandbox.deadline:
             raise Died(self._stopped(process.DEADLINE, seconds))
-        self.load()
+        if not self._process:
+            self.load()
+            if self._pieces:
+                self._ask(["patch", self._pieces], NEEDED_SECONDS, bool)
         assert self._process
         self._process.send(codec.dumps(request), seconds)
         return self._hear(understand, seconds)
@@ -160,7 +222,7 @@ class RemoteRunner:
         # No student code has run yet, so this one line can be believed.
         first = json.loads(running.receive() or "{}")
         if "confined" not in first:
-            self._process, words = None, running.close()
+            words = self._close()
             if "unconfined" in first:
                 raise Unconfined(first["unconfined"])
             if running.stopped_for == process.DEADLINE:
@@ -186,10 +248,13 @@ class RemoteRunner:
                 self._step = re.findall(r"\A.*\n\d{1,9}\n\d+\Z", message["at"])[0]
                 seconds = NEEDED_SECONDS if message["needed"] else EXTRA_SECONDS
                 message = json.loads(line := running.receive(seconds))
+            while self.lender and "borrow" in message:
+                running.answer(codec.dumps(self.lender(message["borrow"])))
+                message = json.loads(line := running.receive())
             return understand(message)
         except MALFORMED:
             pass
-        self._process, words = None, running.close()
+        words = self._close()
         if not loading:
             self._allowance = running.allowance
         if running.stopped_for:

@@ -10,17 +10,19 @@ import builtins
 import faulthandler
 import json
 import os
+import random
 import sys
 import time
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy.random  # noqa: F401  (now, while the grader is busy with its own start)
+import numpy.random  # (now, while the grader is busy with its own start)
 
-from autograder.model.calls import ERROR, Fault
+from autograder.model.calls import ERROR, Fault, Reply
 from autograder.runner.calling import execute, look_up, read_answers
 from autograder.runner.loader import Loader
 from autograder.runner.output import HeadAndTail
+from autograder.runner.patching import Patcher
 from autograder.values import codec
 
 MEMORY = 560 * 2**20  # with the grader's own, inside Gradescope's 768 MB
@@ -56,27 +58,54 @@ def main() -> None:
     names = loader.load()
     send(problems=loader.problems, slow=loader.slow)
 
+    def borrow(name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        send(borrow=[name, args, kwargs])
+        answer, error = codec.loads(requests.readline())
+        if error:
+            raise TypeError(error)
+        return answer
+
+    def reply(result: Reply, used: int = 0) -> None:
+        faulthandler.cancel_dump_traceback_later()
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
+        sys.stdout = sys.stderr = output
+        parts = [(part.shape, part.ravel().tolist()) for part in result.parts]
+        send(parts=parts, events=result.events, fault=result.fault, used=used)
+
+    patcher = Patcher(names, borrow)
     for line in requests:
         try:
             request = codec.loads(line)
         except Exception as error:
             message = f"The grader could not rebuild an argument for this call: {error!r}"
-            send(parts=[], events=[], fault=Fault(ERROR, message))
+            reply(Reply(fault=Fault(ERROR, message)))
             continue
-        if request == "printed":
-            send(printed=output.take())
-        elif request == "answers":
-            send(answers=read_answers(names))
-        else:
-            name, n_parts, call, seconds = request
-            if sys.platform == "win32":  # which has no signal to ask where a process is
-                faulthandler.dump_traceback_later(seconds, file=dumps)
-            parts, events, fault = execute(look_up(names, name), n_parts, call)
-            faulthandler.cancel_dump_traceback_later()
-            if pyplot := sys.modules.get("matplotlib.pyplot"):
-                pyplot.close("all")
-            sys.stdout = sys.stderr = output
-            send(parts=[(p.shape, p.ravel().tolist()) for p in parts], events=events, fault=fault)
+        match request:
+            case ["printed"]:
+                send(printed=output.take())
+            case ["answers"]:
+                send(answers=read_answers(names))
+            case ["run", name, n_parts, call, seconds]:
+                if sys.platform == "win32":  # which has no signal to ask where a process is
+                    faulthandler.dump_traceback_later(seconds, file=dumps)
+                reply(execute(look_up(names, name), n_parts, call))
+            case ["patch", pieces]:
+                patcher.patch(pieces)
+                send()
+            case ["kinds"]:
+                send(kinds={key: sorted(kinds) for key, kinds in patcher.kinds.items()})
+            case ["try", name, n_parts, call, fuel, variants]:
+                for variant in variants:
+                    try:
+                        if variant:
+                            patcher.define(*variant)
+                    except (SyntaxError, ValueError, RecursionError):
+                        reply(Reply(fault=Fault(ERROR, "The edit is not valid Python.")))
+                    else:
+                        reply(*patcher.run(name, n_parts, call, *fuel))
+                if any(variants):
+                    patcher.define()
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO, int]:
@@ -112,5 +141,9 @@ def _tame() -> HeadAndTail:
     sys.stdout = sys.stderr = output = HeadAndTail()
     builtins.input = lambda prompt="": ""
     time.sleep = lambda seconds: None
+    # A generator that is made without a seed draws one from the call's, so that grades repeat.
+    random.seed(0)
+    numpy.random.seed(0)
+    numpy.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
     sys.setrecursionlimit(6000)  # a recursive return over a long episode is correct too
     return output

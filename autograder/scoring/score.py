@@ -10,6 +10,14 @@ from autograder.model.evidence import Evidence
 from autograder.model.homework import RANDOM, Exercise, Homework
 from autograder.model.results import FAIL, PASS, SERVER, WAIT, CheckResult
 
+BY_BUGS = [1.0, 0.75, 0.55, 0.4, 0.3]  # the share for code with that many real bugs
+FOR_MINOR = 0.9  # what each minor bug beside them leaves of it
+ONLY_MINOR = 0.85, 0.8  # for one minor bug alone, and for several
+MOST, MOST_FOR_RESULTS = 0.9, 0.6
+OTHER, MOST_FOR_OTHER, PLAYS = 0.2, 0.3, 0.1
+MOST_UNEXPLAINED = 0.55, 0.5  # where no bug was found, and where one of several was
+LIKE = 0.05, 0.35  # the likeness at which that credit begins, and at which it is whole
+
 
 class Score(NamedTuple):
     checks: list[CheckResult]
@@ -36,9 +44,41 @@ def score(homework: Homework, exercise: Exercise, evidence: Evidence, found: Dia
         repeats = finding is not core and finding.status == core.status == FAIL
         result.status = WAIT if unproven or repeats else finding.status
         result.runs = finding.runs
-    points = points_passed(checks)
-    least = homework.slip_credit * sum(check.worth for check in checks if check.status != SERVER)
-    # Only results show that the rest of the algorithm is there.
-    if found.mistake and not found.mistake.other_algorithm and evidence.answered and least > points:
-        return Score(checks, round(least, 6), "Partial credit: everything fits that one slip.")
-    return Score(checks, points)
+    worth = sum(check.worth for check in checks if check.status != SERVER)
+    if not evidence.failed:
+        return Score(checks, points_passed(checks))
+    earned = points_passed(checks) / worth
+    share, basis = _share(evidence, found, earned, homework.slip_credit)
+    return Score(checks, round(share * worth, 6), f"{share:.0%} {basis}")
+
+
+def _share(
+    evidence: Evidence, found: Diagnosis, earned: float, one_bug: float
+) -> tuple[float, str]:
+    """docs/grading.md has this as a table. `earned` is the share of the checks that pass."""
+    scale = one_bug / BY_BUGS[1]  # a course's own `slip_credit` moves all partial credit with it
+    if evidence.findings[0].memorised:
+        return 0, "for remembered answers."
+    if found.idle and found.plays:
+        return min(PLAYS * scale, PLAYS), "for playing its episodes, though it learns nothing."
+    if found.idle:
+        return 0, "for a constant, or for an argument that comes back as it was."
+    if any(mistake.other_algorithm for mistake in found.mistakes):
+        return min(max(earned, OTHER * scale), MOST_FOR_OTHER), "for another algorithm."
+    options = [(earned, "for the checks that pass.")]
+    bugs = BY_BUGS[min(found.bugs, len(BY_BUGS) - 1)] * FOR_MINOR**found.minor_bugs
+    if found.explained and not found.bugs:
+        minor = max(ONLY_MINOR[found.minor_bugs > 1] * min(scale, 1), one_bug)
+        options.append((minor, "for code that is right on ordinary input."))
+    elif found.explained:
+        count = found.bugs + found.minor_bugs
+        words = "one bug" if count == 1 else f"{count} bugs"
+        options.append((bugs * scale, f"for code that is right but for {words}."))
+    else:
+        right = min(found.results_right, MOST_FOR_RESULTS) * min(scale, 1)
+        options.append((right, "for the results that are right."))
+        near = min(max(found.likeness - LIKE[0], 0) / (LIKE[1] - LIKE[0]), 1)
+        supported = round(20 * near * MOST_UNEXPLAINED[found.bugs > 0]) / 20 * scale
+        options.append((supported, "for how near its results are. Not every bug was found."))
+    share, basis = max(options, key=lambda option: option[0])
+    return min(share, max(MOST, one_bug)), basis

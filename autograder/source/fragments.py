@@ -111,6 +111,16 @@ def replaced(source: str, old: str, new: str) -> str | None:
     return None
 
 
+def words(text: str) -> list[str]:
+    """Names, numbers and operators: a measure of size that long names do not change."""
+    return re.findall(r"[\w.]+|[-+*/@<>=]+", text)
+
+
+def code_size(source: str) -> int:
+    """The words of tidy source, but for those in the heads of its functions."""
+    return len(words(re.sub(r"(?m)^ *def .*?:$", "", source)))
+
+
 def starting_with(source: str, function: str, code: str) -> str:
     """Tidy `source` with `code` as the first statements of a function."""
     lines = source.split("\n")

@@ -37,6 +37,9 @@ class Unit(NamedTuple):
     tree: ast.Module
     broken: list[Broken]
 
+    def line(self, number: int) -> str:
+        return "".join(self.text.split("\n")[number - 1 : number]).strip()[:200]
+
     def place(self, line: int) -> str:
         return f"{self.label}, line {line}" if ", cell " in self.label else f"{self.label}:{line}"
 

@@ -18,7 +18,7 @@ from autograder.model.course import Course
 from autograder.model.errors import Refused
 from autograder.model.homework import Check, Exercise, Homework
 from autograder.model.results import FAIL, SERVER, WAIT, ExerciseResult
-from autograder.pipeline import grade_exercise, oracle_for, submission_in
+from autograder.pipeline import grade_here, oracle_for, submission_in
 from autograder.reference.oracle import Oracle
 from autograder.report import text
 from autograder.runner.calling import InProcess, execute, look_up
@@ -49,10 +49,8 @@ class Loaded:
     def grade(self, exercise: Exercise) -> tuple[Exam, ExerciseResult]:
         if exercise.name not in self.graded:
             work = self.submission
-            exam = Exam(
-                work.homework, exercise, InProcess(self.names), self.oracle, work.fingerprint()
-            )
-            self.graded[exercise.name] = exam, grade_exercise(exam, work)
+            exam = Exam(work.homework, exercise, InProcess(self.names), self.oracle, "pytest")
+            self.graded[exercise.name] = exam, grade_here(exam, work)
         return self.graded[exercise.name]
 
 

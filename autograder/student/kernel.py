@@ -14,7 +14,7 @@ from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.figures import figures_of
 from autograder.model.results import ExerciseResult, HomeworkResult
-from autograder.pipeline import grade_exercise, grade_questions, oracle_for
+from autograder.pipeline import grade_here, grade_questions, oracle_for
 from autograder.report import text
 from autograder.report.lines import lines_of, omissions
 from autograder.runner.calling import InProcess
@@ -63,7 +63,7 @@ class Grader:
         exercise = _chosen(self.homework.exercises, name, "exercise")
         with _apart() as output:
             exam = Exam(self.homework, exercise, self.runner, self.oracle, "notebook")
-            result = grade_exercise(exam)
+            result = grade_here(exam)
         result.printed = output.take()
         return result
 

@@ -10,7 +10,7 @@ import ast
 import hashlib
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -145,21 +145,30 @@ class Submission:
         star = any(statement.imports_own_star for statement in self.main.statements)
         return bool(last and last.is_stub) and exercise not in broken and not star
 
-    def fingerprint(self, exercise: str | None = None) -> str:
-        """Of the code behind one exercise, or of all. File names and line ends do not count."""
-        texts = [unit.text for unit in self.units.values()]
-        if exercise:
-            texts = [statement.text for statement in self.behind(exercise)]
-            used = {exercise}.union(*(statement.reads for statement in self.behind(exercise)))
-            texts += [
-                b.message
-                for u in self.units.values()
-                for b in u.broken
-                if b.name in used or not b.name
-            ]
+    def fingerprint(self, exercise: str) -> str:
+        """A hash of the text behind one exercise, by which an edit is noticed."""
+        texts = [statement.text for statement in self.behind(exercise)]
+        used = {exercise}.union(*(statement.reads for statement in self.behind(exercise)))
+        texts += [
+            broken.message
+            for unit in self.units.values()
+            for broken in unit.broken
+            if broken.name in used or not broken.name
+        ]
         return hashlib.sha256(repr([text.strip() for text in texts]).encode()).hexdigest()
 
-    def constant_seeding(self, exercise: str) -> str:
+    def shape(self, exercise: str) -> str:
+        """A hash of the code behind one exercise, whatever its comments, layout and names."""
+        nodes = [
+            repr(node.value) if isinstance(node, ast.Constant) else type(node).__name__
+            for statement in self.behind(exercise)
+            if not statement.is_import and not statement.is_stub
+            for node in _without_docstrings(statement.node)
+        ]
+        data = [listing.read(self.upload.files, name) for name in self.data.values()]
+        return hashlib.sha256(b"".join([repr(nodes).encode(errors="replace"), *data])).hexdigest()
+
+    def constant_seeding(self, exercise: str) -> tuple[Unit, int] | None:
         """Where the exercise's code seeds a generator with a constant, if it does."""
         constants = {
             name
@@ -172,10 +181,19 @@ class Submission:
             for line, seed in statement.seedings:
                 match seed:
                     case ast.Constant(int()):
-                        return statement.unit.place(line)
+                        return statement.unit, line
                     case ast.Name(name) if name in constants & statement.reads:
-                        return statement.unit.place(line)
-        return ""
+                        return statement.unit, line
+        return None
+
+
+def _without_docstrings(root: ast.AST) -> Iterator[ast.AST]:
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+            yield node
+            waiting += ast.iter_child_nodes(node)
 
 
 def filename(unit: Unit) -> str:

@@ -35,6 +35,13 @@ class Adapter:
         """Valid values with less in them, the smallest first."""
         return ()
 
+    def rounded(self, value: Any) -> Any:
+        """A valid value like it, with numbers that are easy to work with on paper."""
+        if type(value) is not float:
+            return value
+        # A fraction, such as a discount, stays one.
+        return min(one_digit(value), 0.9) if 0 < value < 1 else round_numbers([value])[0]
+
     def keywords(self, value: Any) -> dict[str, Any]:
         """Other arguments that must agree with this one, such as a count of its items."""
         return {}
@@ -115,6 +122,20 @@ def size(value: Any) -> int:
 
 def literal(value: Any) -> str:
     return adapter_for(value).literal(value)
+
+
+def rounded(value: Any) -> Any:
+    return adapter_for(value).rounded(value)
+
+
+def one_digit(number: float) -> float:
+    return float(f"{number:.1g}")
+
+
+def round_numbers(numbers: list[float]) -> list[float]:
+    """Whole numbers, unless all are too small or too large for that to help."""
+    whole = 0.5 <= max(map(abs, numbers), default=1) < 100
+    return [(round(one, 0) if whole else one_digit(one)) + 0.0 for one in numbers]
 
 
 def spans(length: int) -> Iterator[slice]:

@@ -9,6 +9,7 @@ from autograder.values.adapter import Shown, adapter_for, literal
 from autograder.values.layout import WIDTH, indent, sequence
 from autograder.values.plain import List
 
+SHORT = 300  # the size of a call that takes no time to make or to run
 # Counts that describe other arguments. Any other `n_...` says how often to repeat something.
 DESCRIBING: set[str] = set()
 
@@ -22,16 +23,17 @@ def smaller_calls(call: Call) -> Iterator[Call]:
             isinstance(other, Sized) and len(other) == len(first) for other in call.arguments[1:]
         )
         for less in () if paired else adapter.smaller(first):
-            yield _with_first(call, less)
+            yield replacing(call, first, less)
     for key, value in call.kwargs.items():
         if key.startswith("n_") and key not in DESCRIBING and type(value) is int and value > 1:
             for count in sorted({1, value // 2, value - 1}):
                 yield call._replace(kwargs=call.kwargs | {key: count})
 
 
-def _with_first(call: Call, first: object) -> Call:
-    changed = call.map(lambda value: first if value is call.arguments[0] else value)
-    agreeing = adapter_for(first).keywords(first)
+def replacing(call: Call, old: object, new: object) -> Call:
+    """The call with another value for one argument, and with the others made to agree."""
+    changed = call.map(lambda value: new if value is old else value)
+    agreeing = adapter_for(new).keywords(new)
     return changed._replace(kwargs={k: agreeing.get(k, v) for k, v in changed.kwargs.items()})
 
 

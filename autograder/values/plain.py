@@ -10,7 +10,17 @@ from typing import Any
 import numpy as np
 
 from autograder.model.calls import Call, Rng, Table
-from autograder.values.adapter import SCALARS, Adapter, copy, literal, register, size, spans
+from autograder.values.adapter import (
+    SCALARS,
+    Adapter,
+    copy,
+    literal,
+    register,
+    round_numbers,
+    rounded,
+    size,
+    spans,
+)
 from autograder.values.codec import class_named, encode, name_of
 from autograder.values.layout import sequence
 
@@ -38,8 +48,19 @@ class List(Adapter):
     def smaller(self, value: Any) -> Iterable[Any]:
         return [value[span] for span in spans(len(value))] if type(value) is list else ()
 
+    def rounded(self, value: Any) -> Any:
+        if type(value) is not list or _are_chances(value):
+            return value
+        floats = {float} == set(map(type, value))
+        return round_numbers(value) if floats else list(map(rounded, value))
+
     def literal(self, value: Any) -> str:
         return sequence(self.brackets[0], list(map(literal, value)), self.brackets[1])
+
+
+def _are_chances(numbers: list[Any]) -> bool:
+    """They may be, and then rounding would spoil their sum."""
+    return all(type(one) is float and 0 <= one <= 1 for one in numbers)
 
 
 def _is_flat(items: Iterable[Any]) -> bool:
@@ -129,6 +150,9 @@ class Array(Adapter):
 
     def size(self, value: Table) -> int:
         return value.size
+
+    def rounded(self, value: Table) -> Any:
+        return np.array(rounded(value.ravel().tolist()), value.dtype).reshape(value.shape)
 
     def literal(self, value: Table) -> str:
         usual = value.dtype == np.array(value.tolist()).dtype

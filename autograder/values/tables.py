@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from autograder.model.calls import BAD_RESULT, NoResult, Table
 
 MAX_NUMBERS = 100_000
+ROUNDING = 1e-11  # of a table's largest entry
 
 
 def parts_of(result: Any, n_parts: int) -> list[Table]:
@@ -20,7 +22,8 @@ def parts_of(result: Any, n_parts: int) -> list[Table]:
         return [_array(result)]
     count = len(result) if isinstance(result, Sequence) or np.ndim(result) else 1
     if count != n_parts:
-        raise NoResult(BAD_RESULT, f"It should return {n_parts} things, but returned {count}.")
+        got = f"one table of shape {result.shape}" if isinstance(result, np.ndarray) else count
+        raise NoResult(BAD_RESULT, f"It should return {n_parts} things, but returned {got}.")
     return [_array(part) for part in result]
 
 
@@ -57,11 +60,14 @@ def wrong_entries(got: Table, right: Table, tolerance: float, slack: float = 0.0
     if right.dtype == bool:
         return np.asarray(~(right & (got[..., None] == np.arange(right.shape[-1]))).any(axis=-1))
     with np.errstate(invalid="ignore", over="ignore"):
-        wrong: Table = ~(np.abs(got - right) <= tolerance * (1 + np.abs(right)) + slack)
-    if not np.isfinite(right).all():
-        wrong = np.where(
-            np.isfinite(right), wrong, (got != right) & ~(np.isnan(got) & np.isnan(right))
-        )
+        sizes = np.abs(right)
+        finite = math.isfinite(largest := sizes.max(initial=0))
+        # Beside huge numbers, rounding alone can move a small one.
+        slack += ROUNDING * (largest if finite else 0)
+        wrong: Table = ~(np.abs(got - right) <= tolerance * sizes + (tolerance + slack))
+    if not finite:
+        same = (got == right) | (np.isnan(got) & np.isnan(right))
+        wrong = np.where(np.isfinite(right), wrong, ~same)
     return wrong
 
 

@@ -56,8 +56,9 @@ STOPPING = [
     ),
     Mistake(
         "tol ignored",
-        "It stops by a rule of its own, before the change is below tol.",
-        *either_sweep(*({FIRST: f"tol = {tol}"} for tol in (1e-2, 1e-3, 1e-4, 1e-6))),
+        "It stops by a rule of its own. It should sweep until the largest change is below tol, and "
+        "no further.",
+        *either_sweep(*({FIRST: f"tol = {tol}"} for tol in (1e-2, 1e-3, 1e-4, 1e-6, 1e-9))),
         *either_sweep(
             *(
                 {FIRST: "n = 0", "if change < tol:": f"if (n := n + 1) == {most} or change < tol:"}
@@ -271,6 +272,7 @@ MISTAKES = {
             "Each sweep takes the best action afresh, which is value iteration. Within a round the "
             "policy stays as it was chosen.",
             {"[states, actions]": ".max(axis=1)"},
+            slip=False,
         ),
         instead(
             "policy iteration",

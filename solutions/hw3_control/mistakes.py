@@ -92,7 +92,7 @@ EXPLORING = [
         {FIRST: "rng = np.random.default_rng(0)"},
     ),
 ]
-RESEEDS = EXPLORING[-1]
+NEVER_EXPLORES, RESEEDS = EXPLORING[3], EXPLORING[-1]
 STUCK = Mistake(
     "state never advances",
     "Every step of an episode is credited to the state in which it began. After a step, the next "
@@ -178,7 +178,9 @@ WHICH_TARGET = "Which next action, or which mix of them, belongs in this algorit
 
 MISTAKES = {
     "epsilon_greedy": [
-        *EXPLORING[:-1],
+        *(mistake for mistake in EXPLORING if mistake not in (NEVER_EXPLORES, RESEEDS)),
+        # Exploring is half of this exercise, so leaving it out is no slip.
+        Mistake(NEVER_EXPLORES.name, NEVER_EXPLORES.hint, *NEVER_EXPLORES.forms, slip=False),
         RESEEDS.written_as({FIRST: "rng = np.random.default_rng(4)"}),
         MAX_FROM_ZERO,
         COMPARED_WITH_ZERO,

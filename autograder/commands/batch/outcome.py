@@ -33,8 +33,8 @@ def outcome_of(result: HomeworkResult, key: str) -> Outcome:
             notes.append(f"The grader failed on {one.name}: {one.grader_fault.splitlines()[-1]}")
             continue
         scores[one.name] = round(one.score, 4)
-        if one.mistake and not one.blames:  # or one bug counts again in all that call it
-            mistakes.append((one.name, one.mistake, one.hint))
+        if not one.blames:  # or one bug counts again in all that call it
+            mistakes += [(one.name, mistake.name, mistake.text) for mistake in one.mistakes]
         if one.timed_out:
             notes.append(f"{one.name} ran out of time.")
     notes = [note[:400] for note in (*notes, *result.notes)]

@@ -19,7 +19,7 @@ from autograder.model.evidence import Trial
 from autograder.model.homework import CONVERGENCE, RANDOM, Check, Exercise, Homework
 from autograder.model.results import FAIL, ExerciseResult
 from autograder.model.seeds import generator
-from autograder.pipeline import grade_exercise
+from autograder.pipeline import grade_here
 from autograder.reference.live.oracle import LiveOracle
 from autograder.reference.live.program import Program
 from autograder.reference.oracle import REFERENCE, Oracle
@@ -107,7 +107,7 @@ def examine(
     quick: bool = False,
 ) -> ExerciseResult:
     exam = Exam(homework, exercise, runner, oracle, f"audit {seed}")
-    return grade_exercise(exam, skip=(CONVERGENCE,) if quick else (), explained=not quick)
+    return grade_here(exam, skip=(CONVERGENCE,) if quick else ())
 
 
 def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None = None) -> Audit:
@@ -149,13 +149,13 @@ def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None =
             caught = any(check.status == FAIL for check in result.checks)
             found.tried += 1
             found.caught += caught
-            found.named += result.mistake == hint.name
+            found.named += result.names == [hint.name]
             if not caught:
                 found.faults.append(f"{form!r} is not caught on seed {seed}")
-            elif not result.mistake:
+            elif not result.names:
                 found.unnamed.append(form)
-            elif result.mistake != hint.name:
-                found.faults.append(f"{form!r} is named {result.mistake!r} on seed {seed}")
+            elif result.names != [hint.name]:
+                found.faults.append(f"{form!r} is named {result.names} on seed {seed}")
             if hint.other_algorithm and result.score > MOST_FOR_ANOTHER_ALGORITHM * result.worth:
                 found.faults.append(
                     f"{form!r} keeps {result.score:g} of {result.worth:g} on seed {seed}"

@@ -44,7 +44,7 @@ def make_page(homework: Homework) -> str:
         "s for "
         f"one long run, and {homework.seconds_per_exercise:g} s for all the checks of one "
         "exercise.",
-        f"- Code that is right but for one named slip keeps at least {homework.slip_credit:.0%} of "
-        "that exercise's points.",
+        f"- Code that is right but for one bug keeps at least {homework.slip_credit:.0%} of that "
+        "exercise's points. A bug in a helper costs points in one exercise only.",
     ]
     return "\n".join(lines) + "\n"

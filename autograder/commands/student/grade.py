@@ -24,6 +24,8 @@ def main(arguments: Namespace) -> int:
             return watch(job, spare)
         results = job.grade(arguments.seed, spare)
     terminal.show("\n\n\n".join(map(text.report, results)) + f"\n\n{text.next_step(results)}")
+    if course.has_solutions and (edits := text.edits(results)):
+        terminal.show(f"\n{edits}")
     if arguments.json:
         from autograder.report.gradescope import results_json
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -11,9 +12,9 @@ from typing import TypeVar
 
 from autograder.model.course import Course
 from autograder.model.errors import Problem, Refused
-from autograder.model.results import HomeworkResult
+from autograder.model.results import ExerciseResult, HomeworkResult
 from autograder.pipeline import Options, grade
-from autograder.report import terminal
+from autograder.report import terminal, text
 from autograder.runner.policy import within_walls
 from autograder.runner.process import Process
 from autograder.runner.remote import Sandbox
@@ -21,6 +22,10 @@ from autograder.submission.find import Upload
 from autograder.submission.identify import homeworks_in
 
 T = TypeVar("T")
+
+
+def _tell(result: ExerciseResult) -> None:
+    print(text.verdict(result), file=sys.stderr, flush=True)
 
 
 class Job:
@@ -59,7 +64,7 @@ class Job:
                         homework,
                         self.upload,
                         sandbox,
-                        Options(self.only, seed, advance, spares.pop() if spares else None),
+                        Options(self.only, seed, advance, spares.pop() if spares else None, _tell),
                     )
                     for homework in self.homeworks
                 ]

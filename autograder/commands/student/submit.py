@@ -42,9 +42,7 @@ def main(arguments: Namespace) -> int:
                 archive.writestr(place, data)
         packed = Job(course, Namespace(path=pack, homework=homework.name, trust=arguments.trust))
         (result,) = packed.grade()
-        unfinished = [
-            one.name for one in result.exercises if not one.passed or (one.hidden and one.hint)
-        ]
+        unfinished = [one.name for one in result.exercises if not one.passed or one.unanswered]
         lines = [text.report(result), "", f"Packed {', '.join(files)}."]
         if unfinished:
             lines.append(f"Not finished yet: {', '.join(unfinished)}. You may still hand it in.")

@@ -9,6 +9,7 @@ import numpy as np
 
 from autograder.model.cases import Case
 from autograder.model.homework import BY_HAND, COUNTS, RANDOM, Exercise
+from autograder.reference.frozen import SMALL
 from autograder.reference.live import replay
 from autograder.reference.live.oracle import LiveOracle
 from autograder.reference.oracle import REFERENCE, TooManyPaths
@@ -29,20 +30,22 @@ def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> 
             return None
         return list({repr(row): row for row in rows}.values())
 
-    cases: dict[str, list[Case]] = {}
+    exact = [check for check in exercise.checks if check.kind in (RANDOM, BY_HAND)]
+    made = {check.name: oracle.cases(exercise, check, rng) for check in exact}
+    made[SMALL] = oracle.small_cases(exercise, rng)
+    cases: dict[str, list[Case]] = {name: [] for name in made}
     right = {}
-    for check in exercise.checks:
-        if check.kind in (RANDOM, BY_HAND):
-            cases[check.name] = []
-            for number, case in enumerate(oracle.cases(exercise, check, rng)):
-                case.key = f"{check.name} {number}"
-                right[case.key] = every_path(REFERENCE, case)
-                if right[case.key] or case.answers:
-                    cases[check.name].append(case)
+    for name, group in made.items():
+        for number, case in enumerate(group):
+            case.key = f"{name} {number}"
+            right[case.key] = every_path(REFERENCE, case)
+            if right[case.key] or case.answers:
+                cases[name].append(case)
     kept = [case for group in cases.values() for case in group]
     hints = oracle.hints(exercise)
     files: dict[str, Any] = {
         "hints": hints,
+        "about": {"parameters": oracle.parameters(exercise), "size": oracle.code_size(exercise)},
         "0": {"paths": {case.key: right[case.key] for case in kept}},
     }
     for number, program in enumerate(hints, 1):
@@ -60,7 +63,7 @@ def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> 
     texts = {name: json.dumps(data, separators=(",", ":")) for name, data in files.items()}
     texts["cases"] = codec.dumps(
         {
-            name: [[c.call, c.answers, c.slack, c.key] for c in group]
+            name: [[c.call, c.answers, c.slack, c.key, c.unless] for c in group]
             for name, group in cases.items()
         }
     )

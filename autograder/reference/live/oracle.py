@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import islice
@@ -19,14 +20,19 @@ from autograder.model.counts import Count
 from autograder.model.errors import Problem
 from autograder.model.evidence import Trial
 from autograder.model.homework import Check, Exercise, Homework
-from autograder.model.mistakes import Hint, Mistake
-from autograder.reference.live import replay
+from autograder.model.mistakes import Edit, Hint, Mistake
+from autograder.reference.live import replay, small
 from autograder.reference.live.program import Program
-from autograder.reference.oracle import REFERENCE
+from autograder.reference.oracle import AND, REFERENCE
 from autograder.runner.proxy import Failed, Proxy
-from autograder.source import dependencies
+from autograder.source import dependencies, fragments
 from autograder.source.statements import closure
 from autograder.values.adapter import world_adapter
+
+
+@cache
+def _parameters(function: Callable[..., object]) -> list[str]:
+    return list(inspect.signature(function).parameters)
 
 
 class LiveOracle:
@@ -37,6 +43,8 @@ class LiveOracle:
         self.solution = import_module(f"solutions.{homework.name}.{homework.module}")
         self.source = dependencies.text_of(Path(str(self.solution.__file__)))
         self._programs: dict[tuple[str, str], Program] = {}
+        self._forms: dict[tuple[str, str], Edit] = {}
+        self._impossible: set[tuple[str, str]] = set()
         self._hints: dict[str, dict[str, Hint]] = {}
         self._counts: dict[tuple[str, str, str], list[Count] | None] = {}
         self._paths: WeakKeyDictionary[Case, dict[tuple[str, Events, int], list[Reply]]]
@@ -87,20 +95,50 @@ class LiveOracle:
         if exercise.name not in self._hints:
             hints = {}
             for mistake in self.mistakes.get(exercise.name, []):
-                forms = list(filter(None, map(self.program(exercise).edited, mistake.forms)))
+                made = [(edit, self.program(exercise).edited(edit)) for edit in mistake.forms]
+                forms = [(edit, form) for edit, form in made if form]
                 if not forms:
                     raise Problem(
                         f"The mistake {mistake.name!r} edits code that {exercise.name} lacks."
                     )
-                for number, form in enumerate(forms, 1):
+                for number, (edit, form) in enumerate(forms, 1):
                     program = f"{mistake.name} ({number})"
                     hints[program] = Hint(mistake.name, mistake.hint, not mistake.slip)
                     self._programs[exercise.name, program] = form
+                    self._forms[exercise.name, program] = edit
             self._hints[exercise.name] = hints
         return self._hints[exercise.name]
 
     def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
         return [case for _ in range(check.rounds) for case in made_by(check, rng, self.solution)]
+
+    def short_cases(self, check: Check, rng: np.random.Generator) -> list[Case]:
+        return list(small.short_cases(check, rng, self.solution))
+
+    def small_cases(self, exercise: Exercise, rng: np.random.Generator) -> list[Case]:
+        return small.small_cases(exercise, self.program(exercise), self.solution, rng)
+
+    def parameters(self, exercise: Exercise) -> list[str]:
+        return _parameters(getattr(self.solution, exercise.name))
+
+    def code_size(self, exercise: Exercise) -> int:
+        return fragments.code_size(fragments.tidy(self.program(exercise).source))
+
+    def combined(self, exercise: Exercise, program: str, other: str) -> str | None:
+        members = sorted([*program.split(AND), other])
+        key = exercise.name, AND.join(members)
+        if key not in self._programs and key not in self._impossible:
+            # One edit may replace the very code that another needs, so try both orders.
+            for order in (members, members[::-1]):
+                made: Program | None = self.program(exercise, order[0])
+                for member in order[1:]:
+                    made = made and made.edited(self._forms[exercise.name, member])
+                if made and not made.error():
+                    self._programs[key] = made
+                    break
+            else:
+                self._impossible.add(key)
+        return key[1] if key in self._programs else None
 
     def paths(self, exercise: Exercise, program: str, trial: Trial) -> Iterable[Reply]:
         env, events = trial.case.call.env, trial.reply.events

@@ -1,0 +1,165 @@
+"""Account for a failure by known mistakes, by a repair, or by some of each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from autograder.diagnosis.closeness import is_idle
+from autograder.diagnosis.combining import Combiner
+from autograder.diagnosis.naming import Names, fits, named
+from autograder.diagnosis.repair import ideas
+from autograder.diagnosis.repair.bench import Bench
+from autograder.diagnosis.repair.listing import Edit, Listing, applied
+from autograder.diagnosis.repair.search import Attempt, Search
+from autograder.judge.exam import Exam
+from autograder.model.evidence import Evidence, Trial
+from autograder.model.homework import CONVERGENCE
+from autograder.model.mistakes import Hint
+from autograder.model.results import FAIL, PASS
+
+MOST_EDITS, PROBES = 3, 20
+# See bench.py for the unit. A mistake that has a name needs only to be located.
+EFFORT, EFFORT_TO_LOCATE = 3_500_000, 1_200_000
+
+
+class Causes(NamedTuple):
+    hints: tuple[Hint, ...] = ()
+    edits: tuple[Edit, ...] = ()  # that are sure to be at a bug
+    bugs: int = 0
+    minor_bugs: int = 0
+    explained: bool = False
+    repaired: Listing = ()  # the code after the edits, if it then passes every check
+    program: str = ""  # the known mistake to show a case of
+    nearest: Sequence[Trial] = ()  # the small cases, as the code does them with those bugs gone
+
+
+class Inquiry:
+    """`small` are the code's replies to the small cases. Without a bench, nothing is edited."""
+
+    def __init__(
+        self, exam: Exam, evidence: Evidence, small: Sequence[Trial], bench: Bench | None
+    ) -> None:
+        self.exam, self.evidence, self.small, self.bench = exam, evidence, small, bench
+        self.singles = list(exam.oracle.hints(exam.exercise))
+
+    def causes(self, listing: Listing) -> Causes:
+        names, combiner = named(self.exam, self.evidence), None
+        if not names.needed:
+            combiner = Combiner(self.exam, self.evidence, self.small)
+            names = combiner.step_by_step()
+        if not self.bench or not listing or _is_another_algorithm(names.hints):
+            return self._by_names(names) or self._in_part()
+        probes = [self.small[i * len(self.small) // PROBES] for i in range(PROBES) if self.small]
+        probes = list({id(probe): probe for probe in probes}.values())
+        search = Search(self.exam, self.evidence, self.bench, probes, self._is_known)
+        # More than one edit could supply the work that an idle loop leaves out.
+        most = 1 if is_idle(self.exam, self.small) else MOST_EDITS
+        effort = EFFORT_TO_LOCATE * names.needed if names.needed else EFFORT
+        if repair := search.run(listing, most, min(effort, EFFORT)):
+            return self._by_repair(search, listing, repair, names)
+        return (
+            self._by_names(names)
+            or self._by_edits_and_names(search.attempts)
+            or self._by_names(combiner.every_pair() if combiner else Names())
+            or self._in_part(search.attempts)
+        )
+
+    def _is_known(self, trials: Sequence[Trial]) -> bool:
+        wrong = [trial for trial in trials if self.exam.is_right(trial) is False]
+        ordered = [*wrong[::-1], *trials]
+        return bool(wrong) and any(fits(self.exam, one, ordered) for one in self.singles)
+
+    def _sit(self, listing: Listing) -> tuple[Exam, Evidence]:
+        assert self.bench
+        self.bench.load(listing)
+        exam = self.exam.on(self.bench)
+        return exam, exam.sit(skip=[CONVERGENCE])
+
+    def _by_names(self, names: Names) -> Causes | None:
+        if not names.needed:
+            return None
+        # Only results show that the rest of the algorithm is there.
+        explained = self.evidence.answered
+        return Causes(
+            names.hints, (), names.needed * explained, 0, explained, program=names.program
+        )
+
+    def _by_repair(self, search: Search, listing: Listing, repair: Attempt, names: Names) -> Causes:
+        edits, mended = list(repair.edits), repair.listing
+        own: dict[Edit, tuple[Hint, ...]] = {}
+        # Leaving each edit out shows whether it is needed, and what its bug alone does.
+        for edit in repair.edits if len(edits) > 1 else ():
+            if len(edits) > 1 and (rest := applied(listing, [e for e in edits if e is not edit])):
+                exam, evidence = self._sit(rest)
+                if not evidence.failed and not search.failure(rest):
+                    edits.remove(edit)
+                    mended = rest
+                elif names.needed != 1:
+                    own[edit] = named(exam, evidence).hints
+        if names.needed > len(edits):  # one edit is a simpler account than two mistakes
+            names = Names()
+        hints = tuple(dict.fromkeys([*names.hints, *(h for e in edits for h in own.get(e, ()))]))
+        # Edits with one name, or on one line, are one bug.
+        groups = {own.get(edit) or (edit.part, edit.origin): edit for edit in edits}
+        minor = sum(edit.idea in ideas.MINOR for edit in groups.values())
+        count = min(len(groups), names.needed or MOST_EDITS)
+        minor = (
+            minor
+            if minor < len(groups) and count == len(groups)
+            else count * (minor == len(groups))
+        )
+        return Causes(hints, tuple(edits), count - minor, minor, True, mended, names.program)
+
+    def _by_edits_and_names(self, attempts: Sequence[Attempt]) -> Causes | None:
+        """Edits after which only known mistakes are left."""
+        ranked = sorted(attempts, key=lambda one: (not one.known, len(one.edits), -one.fitness))
+        for attempt in [one for one in ranked if len(one.edits) < MOST_EDITS][:2]:
+            exam, evidence = self._sit(attempt.listing)
+            names = named(exam, evidence)
+            if not names.needed and len(attempt.edits) == 1:
+                names = Combiner(exam, evidence, list(attempt.trials.values())).step_by_step()
+            if names.needed and evidence.answered:
+                # An edit can also turn an unknown bug into a known one. Then it mends no case.
+                sure = self._mends(attempt) or _is_another_algorithm(names.hints)
+                minor = sum(edit.idea in ideas.MINOR for edit in attempt.edits)
+                bugs = names.needed + len(attempt.edits) - minor
+                if sure:
+                    return Causes(names.hints, attempt.edits, bugs, minor, True)
+                return Causes((), (), bugs, minor, True)
+        return None
+
+    def _mends(self, attempt: Attempt) -> bool:
+        """Does it get several small cases right that were wrong, and spoil none?"""
+        before = {id(trial.case): self.exam.is_right(trial) for trial in self.small}
+        changes = [
+            bool(self.exam.is_right(trial)) - bool(before[id(trial.case)])
+            for trial in attempt.trials.values()
+            if id(trial.case) in before
+        ]
+        return sum(changes) >= 2 and min(changes) >= 0
+
+    def _in_part(self, attempts: Sequence[Attempt] = ()) -> Causes:
+        """Something stays unexplained. One bug may be sure all the same."""
+        first, *_ = self.evidence.failed
+        passed = [one for one in self.evidence.findings if one.status == PASS]
+        if len(self.evidence.failed) > 1 and len(first.trials) > 3:
+            names = named(self.exam, self.evidence._replace(findings=(first, *passed)))
+            if names.hints and self.evidence.answered:
+                return Causes(names.hints, (), 1, program=names.program, nearest=self._right())
+        for attempt in sorted(attempts, key=lambda one: (len(one.edits), -one.fitness))[:1]:
+            evidence = self._sit(attempt.listing)[1]
+            mended = [one.check for one in evidence.findings if one.status != FAIL and one.trials]
+            trials = list(attempt.trials.values())
+            if first.check in mended and self._mends(attempt):
+                return Causes((), attempt.edits, 1, nearest=trials)
+            if not self.evidence.answered and evidence.answered:  # it no longer crashes
+                return Causes((), (), 1, nearest=trials)
+        return Causes(nearest=self.small)
+
+    def _right(self) -> list[Trial]:
+        return [trial for trial in self.small if self.exam.is_right(trial)]
+
+
+def _is_another_algorithm(hints: Sequence[Hint]) -> bool:
+    return any(hint.other_algorithm for hint in hints)

@@ -1,0 +1,90 @@
+"""How near a wrong reply is to a right one, and whether code does any work at all."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from autograder.judge.exam import Exam
+from autograder.model.calls import Table
+from autograder.model.evidence import Trial
+from autograder.reference.oracle import REFERENCE, TooManyPaths
+from autograder.values.tables import shape_of, wrong_entries
+
+
+def right_results(exam: Exam, trial: Trial) -> list[Sequence[Table]]:
+    """What right code could return, had it played as this did."""
+    results: list[Sequence[Table]] = list(trial.case.answers)
+    with suppress(TooManyPaths):
+        for path in () if results else exam.oracle.paths(exam.exercise, REFERENCE, trial):
+            if path.events == trial.reply.events and not path.fault:
+                results.append(path.parts)
+    return results
+
+
+def given(exam: Exam, trial: Trial) -> list[Table | None]:
+    """For each result, the table that it starts from: the argument of the same name, if any."""
+    call = trial.case.call
+    named = dict(zip(exam.oracle.parameters(exam.exercise), call.args, strict=False)) | call.kwargs
+    tables = [named.get(name) for name in exam.exercise.returns]
+    return [table if isinstance(table, np.ndarray) else None for table in tables]
+
+
+def closeness(exam: Exam, trial: Trial) -> float:
+    """From 0 to 1, by the entries that either this code or right code has set."""
+    if trial.reply.fault:
+        return 0
+    starts, best = given(exam, trial), 0.0
+    for result in right_results(exam, trial)[:8]:
+        parts = zip(trial.reply.parts, result, starts, strict=True)
+        best = max(best, sum(_near(exam, trial, *one) for one in parts) / len(result))
+    return best
+
+
+def _near(exam: Exam, trial: Trial, got: Table, right: Table, start: Table | None) -> float:
+    if got.shape != shape_of(right):
+        return 0
+    wrong = wrong_entries(got, right, exam.exercise.tolerance, trial.case.slack)
+    if right.dtype == bool or not wrong.any():
+        return 1 - float(wrong.mean()) if wrong.size else 1
+    base = start if start is not None and start.shape == got.shape else 0
+    with np.errstate(all="ignore"):
+        moved = np.abs(got - base) + np.abs(right - base)
+        near = np.nan_to_num(1 - np.abs(got - right) / moved)
+    return float(np.where(wrong, 0.7 * near, 1)[wrong | (moved > 0)].mean())
+
+
+def is_idle(exam: Exam, trials: Sequence[Trial]) -> bool:
+    """Is every result a constant or an argument handed back? Faults show nothing either way."""
+    answered = [trial for trial in trials if not trial.reply.fault]
+    seen: dict[object, bytes] = {}
+    for trial in answered:
+        tables = [one for one in trial.case.call.arguments if isinstance(one, np.ndarray | list)]
+        for number, part in enumerate(trial.reply.parts):
+            if not any(_equal(part, table) for table in tables):
+                same = seen.setdefault((number, part.shape), part.tobytes()) == part.tobytes()
+                if not same and (part.size < 2 or np.ptp(part) != 0):
+                    return False
+    return bool(answered)
+
+
+def _equal(part: Table, argument: Table | list[Any]) -> bool:
+    if isinstance(argument, list) and not all(isinstance(one, int | float) for one in argument):
+        return False
+    return np.array_equal(part, argument)
+
+
+def results_right(exam: Exam, trials: Sequence[Trial]) -> float:
+    """The share of the exercise's results that are right in every trial."""
+    right = np.ones(len(exam.exercise.returns), bool)
+    for trial in trials:
+        results = [] if trial.reply.fault else right_results(exam, trial)
+        for number, got in enumerate(trial.reply.parts) if results else ():
+            nearest = max(_near(exam, trial, got, result[number], None) for result in results)
+            right[number] &= nearest == 1
+        if not results or not right.any():
+            return 0
+    return float(right.mean()) if trials and not right.all() else 0

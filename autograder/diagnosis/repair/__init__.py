@@ -1,0 +1,1 @@
+"""Find small edits that make a student's own code pass. Nothing here knows any exercise."""

@@ -1,0 +1,160 @@
+"""Run a student's code with edits in it, in the worker, and count what that costs."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+
+from autograder.diagnosis.repair.listing import (
+    Edit,
+    Line,
+    Lines,
+    Listing,
+    Part,
+    changed,
+    lines_of,
+    runnable,
+)
+from autograder.diagnosis.repair.profile import Profile, reporting
+from autograder.model.calls import ACCIDENTS, Call, Reply
+from autograder.model.homework import Exercise
+from autograder.runner.remote import RemoteRunner
+from autograder.source.statements import Statement
+from autograder.submission.plan import Submission, filename
+from autograder.values.adapter import size
+
+Fuel = tuple[int, int]  # how many turns of `while` loops, and of `for` loops, one call may make
+PLENTY: Fuel = (200_000, 5_000_000)
+SECONDS_FOR_A_VARIANT = 2.0
+# Effort stands in for time, so that a search ends at the same point on every machine. One unit is
+# about a microsecond.
+PER_CALL, PER_LOOP, PER_NUMBER, PER_LINE, PER_ACCIDENT = 130, 4, 1, 14, 1_500_000
+Key = tuple[str, int]  # a top-level statement: its unit's label, and its first line
+
+
+def key_of(part: Part) -> Key:
+    return part.unit.label, part.first
+
+
+def listing_of(
+    submission: Submission, exercise: str, mended: Mapping[Key, Lines], lent: Collection[str]
+) -> Listing:
+    """The statements that an edit may change, and those that are built on them.
+
+    Those in `mended` take the lines given there, and the building blocks in `lent` are borrowed.
+    """
+    behind, exercises = set(submission.behind(exercise)), submission.homework.exercises.keys()
+    modules = [*reversed(submission.helpers.items()), (submission.homework.module, submission.main)]
+    parts, names = [], set[str]()
+    for module, code in modules:
+        for statement in filter(behind.__contains__, code.statements):
+            key = statement.unit.label, statement.node.lineno
+            is_code = (
+                statement.is_definition or _is_constant(statement) or "lambda" in statement.text
+            )
+            imports_ours = statement.is_import and not statement.imports.isdisjoint(
+                submission.helpers
+            )
+            if statement.calls & exercises or not (
+                is_code or imports_ours or statement.reads & names
+            ):
+                continue
+            names |= statement.binds
+            lines = mended.get(key) or lines_of(statement.node)
+            borrowed = [name for name in lent if name in statement.binds]
+            if borrowed and not statement.is_import:
+                lines = (Line(0, f"{borrowed[0]} = __rl__.lent({borrowed[0]!r})", key[1], 0),)
+            editable = is_code and not borrowed and not statement.is_import
+            parts.append(
+                Part(module, statement.unit, key[1], frozenset(statement.binds), lines, editable)
+            )
+    return tuple(parts)
+
+
+def _is_constant(statement: Statement) -> bool:
+    value = getattr(statement.node, "value", None)
+    return isinstance(getattr(value, "operand", value), ast.Constant) and bool(statement.binds)
+
+
+class Bench:
+    """A runner for edited code. `seconds_left` tells how much CPU time may still be spent."""
+
+    def __init__(
+        self, runner: RemoteRunner, exercise: Exercise, seconds_left: Callable[[], float]
+    ) -> None:
+        self.runner, self.exercise, self.seconds_left = runner, exercise, seconds_left
+        self.listing: Listing = ()
+        self.effort = 0
+
+    def load(self, listing: Listing) -> None:
+        if listing != self.listing:
+            self.listing = listing
+            self.runner.patch(
+                [
+                    (part.module, f"<part {n}>", runnable(part.lines))
+                    for n, part in enumerate(listing)
+                ]
+            )
+
+    def begin(self, seconds: float) -> None:
+        self.runner.begin(min(seconds, self.seconds_left()))
+
+    def run(self, name: str, n_parts: int, call: Call, seconds: float) -> Reply:
+        return self.once(call, PLENTY, seconds)[0]
+
+    def once(self, call: Call, fuel: Fuel, seconds: float = 2) -> tuple[Reply, int]:
+        """The reply of the code as it is loaded, with the student's own lines in any fault."""
+        ((reply, used),) = self._try(call, fuel, [None], seconds)
+        if reply.fault:
+            frames = [(*self._origin(file, line), name) for file, line, name in reply.fault.frames]
+            reply = reply._replace(fault=reply.fault._replace(frames=frames))
+        return reply, used
+
+    def _origin(self, file: str, line: int) -> tuple[str, int]:
+        found = re.fullmatch(r"<part (\d{1,4})>", file)
+        for part in self.listing[int(found[1]) :][:1] if found else ():
+            return filename(part.unit), part.lines[min(max(line, 1), len(part.lines)) - 1].origin
+        return file, line
+
+    def each(self, edits: Sequence[Edit], call: Call, fuel: Fuel) -> list[Reply]:
+        """The reply to one call after each edit by itself."""
+        variants = [
+            (edit.part, runnable(changed(self.listing[edit.part].lines, edit) or ()))
+            for edit in edits
+        ]
+        replies: list[Reply] = []
+        while len(replies) < len(variants) and self.seconds_left() > 0:
+            rest = variants[len(replies) :]
+            replies += [reply for reply, _ in self._try(call, fuel, rest, SECONDS_FOR_A_VARIANT)]
+        return replies
+
+    def count_compiling(self, edits: Sequence[Edit]) -> None:
+        self.effort += PER_LINE * sum(len(self.listing[edit.part].lines) for edit in edits)
+
+    def _try(
+        self, call: Call, fuel: Fuel, variants: Sequence[tuple[int, str] | None], seconds: float
+    ) -> Iterator[tuple[Reply, int]]:
+        target = [self.exercise.name, len(self.exercise.returns), call, fuel]
+        each = PER_CALL + (PER_NUMBER * size(call) + 2 * PER_LOOP) * (call.repeat or 1)
+        for reply, used in self.runner.try_variants(target, variants, seconds):
+            died = reply.fault and reply.fault.kind in ACCIDENTS and not used
+            self.effort += each + PER_LOOP * used + (PER_ACCIDENT if died else 0)
+            yield reply, used
+
+    def profile(self, listing: Listing, calls: Sequence[tuple[Call, Fuel]]) -> Profile:
+        self.load(reporting(listing))
+        for call, fuel in calls:
+            self.once(call, fuel)
+        kinds = self.runner.kinds()
+        self.load(listing)
+        return Profile(listing, kinds)
+
+    def restart(self) -> bool:
+        return self.runner.restart()
+
+    def printed(self) -> str:
+        return self.runner.printed()
+
+    def answers(self) -> dict[str, str]:
+        return self.runner.answers()

@@ -1,0 +1,360 @@
+"""Small changes to one expression. Each is its new text, its idea, and how likely it is."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+from autograder.diagnosis.repair import ideas
+from autograder.diagnosis.repair.profile import Kinds, Value, is_value, source_of
+
+Change = tuple[str, str, int]
+NP = "__rl__.np"  # whatever the student calls numpy, if anything
+SCALARS, TABLES = {"int", "number"}, {"table1", "table2", "table3"}
+SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
+SIGNS |= {ast.FloorDiv: "//", ast.Pow: "**", ast.Mod: "%"}
+COMPARISONS = [["<", "<=", ">", ">=", "==", "!="], ["in", "not in"]]
+ALIKE = [
+    ["max", "min", "sum", "mean", "argmax", "argmin"],
+    ["zeros", "ones", "empty"],
+    ["zeros_like", "ones_like", "empty_like", "copy"],
+    ["any", "all"],
+    ["maximum", "minimum"],
+    ["append", "extend"],
+    ["var", "std"],
+    ["cumsum", "cumprod"],
+    ["sum", "prod"],
+    ["dot", "multiply"],
+    ["keys", "values"],
+    ["random", "normal", "uniform"],
+    ["rand", "randn"],
+    ["array_equal", "allclose"],
+    ["int", "float"],
+]
+ALONG_AXIS = {"max", "min", "sum", "mean", "argmax", "argmin", "var", "std", "amax", "cumsum"}
+LARGE = 20  # a constant from here up is a cap or a sentinel, and not part of a formula
+
+
+class Site:
+    """One expression, with all that is known about it."""
+
+    def __init__(
+        self, line: str, node: ast.expr, parent: ast.AST, kinds: Kinds, values: list[Value]
+    ) -> None:
+        self.line, self.node, self.parent = line, node, parent
+        self.kinds, self.values = kinds, values
+        self.text = self.of(node)
+
+    def of(self, node: ast.AST) -> str:
+        """The text of a node of this line, safe to use as an operand."""
+        text = source_of(self.line, node)
+        simple = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.Slice | ast.Starred
+        return text if isinstance(node, simple | ast.keyword) else f"({text})"
+
+    def names(self, *kinds: str) -> list[Value]:
+        return [one for one in self.values if one.is_name and one.kinds.intersection(kinds)]
+
+
+def changes(site: Site, signatures: dict[str, list[str]]) -> Iterator[Change]:
+    """`signatures` has the optional parameters of the student's own functions."""
+    node = site.node
+    if isinstance(node, ast.Tuple | ast.List):
+        yield from _of_tuple(site, node)
+    if isinstance(node, ast.Slice):
+        yield from _of_slice(site, node)
+    if not is_value(node):
+        return
+    if node is getattr(site.parent, "func", None):
+        yield from _of_function(site)
+        return
+    if isinstance(site.parent, ast.Attribute) and "other" in site.kinds:
+        return  # a module, the world or a generator
+    yield from _other_values(site)
+    match node:
+        case ast.Constant(value):
+            yield from _of_constant(value, negated=isinstance(site.parent, ast.UnaryOp))
+        case ast.BinOp():
+            yield from _of_arithmetic(site, node)
+        case ast.Compare(left, [_], [right]):
+            old = site.line.encode()[left.end_col_offset : right.col_offset].decode().strip(" ()")
+            for sign in next((group for group in COMPARISONS if old in group), ["==", "!="]):
+                yield f"{site.of(left)} {sign} {site.of(right)}", ideas.OPERATOR, 0
+        case ast.BoolOp(op, operands):
+            texts, words = list(map(site.of, operands)), [" and ", " or "]
+            own, other = words if isinstance(op, ast.And) else words[::-1]
+            yield other.join(texts), ideas.CONDITION, 0
+            for kept in combinations(texts, len(texts) - 1):
+                yield own.join(kept), ideas.CONDITION, 0
+        case ast.UnaryOp(_, operand):
+            yield site.of(operand), ideas.CONDITION if "flag" in site.kinds else ideas.SIGN, 0
+        case ast.IfExp(_, body, orelse):
+            yield from ((site.of(one), ideas.EXTRA, 1) for one in (body, orelse))
+        case ast.Call():
+            yield from _of_call(site, node, signatures)
+        case ast.Subscript(value) | ast.Attribute(value):
+            yield site.of(value), ideas.EXTRA, 1
+    if not isinstance(node, ast.Constant):
+        yield from _wrapped(site)
+
+
+def _other_values(site: Site) -> Iterator[Change]:
+    is_constant = isinstance(site.node, ast.Constant)
+    is_name = isinstance(site.node, ast.Name | ast.Attribute)
+    kinds = site.kinds | (SCALARS if is_constant and site.kinds & SCALARS else set())
+    for value in site.values:
+        if value.kinds & kinds or (not kinds and is_name and value.is_name):
+            if value.is_name:
+                likely = is_name or (is_constant and value.is_parameter)
+                yield value.text, ideas.OTHER_VALUE, 0 if likely else 1
+            elif "other" not in value.kinds:
+                yield value.text, ideas.OTHER_VALUE, 2
+        elif value.is_name and is_name and kinds & SCALARS and value.kinds & SCALARS:
+            yield value.text, ideas.OTHER_VALUE, 2
+        elif value.is_name and kinds & SCALARS and value.kinds & TABLES:
+            yield f"len({value.text})", ideas.OTHER_VALUE, 2
+    if not is_constant and kinds & SCALARS:
+        yield from ((number, ideas.OTHER_VALUE, 2) for number in ("0", "1"))
+    if not is_constant and "flag" in kinds:
+        yield from ((flag, ideas.CONDITION, 1) for flag in ("True", "False"))
+
+
+def _of_constant(value: object, negated: bool) -> Iterator[Change]:
+    if isinstance(value, bool):
+        yield str(not value), ideas.CONSTANT, 0
+    elif isinstance(value, int | float):
+        if value >= LARGE:
+            if not negated:
+                yield "10**9", ideas.CAP, -1
+            yield f"{NP}.inf", ideas.SENTINEL, -1
+        elif 0 < value < 0.02:
+            yield from ((small, ideas.MARGIN, 0) for small in ("1e-12", "0"))
+        near = [value - 1, value + 1] if isinstance(value, int) else []
+        yield from ((str(one), ideas.OFF_BY_ONE, 0) for one in near)
+        others = [0, 1, -1, 0.5, float(value)] if isinstance(value, int) else [0.0, 1.0, 0.5]
+        yield from ((str(one), ideas.CONSTANT, 1) for one in others if one not in near)
+        yield from ((f"{sign}{NP}.inf", ideas.CONSTANT, int(value != 0)) for sign in ("-", ""))
+        if 1 < value < LARGE:
+            yield "10**9", ideas.CAP, 1
+
+
+def _terms(node: ast.expr) -> list[tuple[str, ast.expr]]:
+    """A sum as its signed terms."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        return [*_terms(node.left), (SIGNS[type(node.op)], node.right)]
+    return [("+", node)]
+
+
+def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
+    left, right, own = site.of(node.left), site.of(node.right), SIGNS.get(type(node.op), "*")
+    for sign in ["+", "-", "*", "/", *["@"] * bool(site.kinds & TABLES or not site.kinds)]:
+        yield f"{left} {sign} {right}", ideas.OPERATOR, 0
+    if own == "*" and "number" in site.kinds:
+        yield f"float({left}) ** {right}", ideas.OPERATOR, 1
+    yield from ((one, ideas.EXTRA, 0) for one in (left, right))
+    if own not in "+*":
+        yield f"{right} {own} {left}", ideas.ORDER, 0
+    if isinstance(site.parent, ast.Return):
+        yield f"{left}, {right}", ideas.RESULT, 0
+
+    def joined(terms: list[tuple[str, ast.expr]]) -> str:
+        return "".join(f" {sign} {site.of(term)}" for sign, term in terms)
+
+    if isinstance(inner := node.left, ast.BinOp) and (sign := SIGNS.get(type(inner.op), "")):
+        yield (
+            f"{site.of(inner.left)} {sign} ({site.of(inner.right)} {own} {right})",
+            ideas.GROUPING,
+            0,
+        )
+    if isinstance(inner := node.right, ast.BinOp) and (sign := SIGNS.get(type(inner.op), "")):
+        yield (
+            f"({left} {own} {site.of(inner.left)}) {sign} {site.of(inner.right)}",
+            ideas.GROUPING,
+            0,
+        )
+    # A factor takes in the terms that follow it, or lets some of its own go.
+    terms = _terms(node)
+    for index, (sign, term) in enumerate(terms[:-1]):
+        if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult):
+            inside = site.of(term.right) + joined(terms[index + 1 :])
+            yield (
+                f"{joined(terms[:index])} {sign} {site.of(term.left)} * ({inside})",
+                ideas.GROUPING,
+                0,
+            )
+    for factor, inside_terms in ((left, _terms(node.right)), (right, _terms(node.left))):
+        for cut in range(1, len(inside_terms)) if own == "*" else ():
+            first, rest = joined(inside_terms[:cut]), joined(inside_terms[cut:])
+            yield f"{factor} * ({first}) {rest}", ideas.GROUPING, 0
+            yield f"{first} + {factor} * ({rest})", ideas.GROUPING, 0
+
+
+def _of_function(site: Site) -> Iterator[Change]:
+    owner, dot, name = site.text.rpartition(".")
+    for other in (other for group in ALIKE if name in group for other in group):
+        builtin = other in ("max", "min", "sum", "any", "all", "int", "float")
+        yield (
+            f"{owner}.{other}" if dot else other if builtin else f"{NP}.{other}",
+            ideas.FUNCTION,
+            0,
+        )
+    if name in ("max", "min") and not dot:
+        yield f"{NP}.{name}imum", ideas.FUNCTION, 1
+    for value in site.names("function"):
+        yield value.text, ideas.FUNCTION, 1
+
+
+def _of_call(site: Site, node: ast.Call, signatures: dict[str, list[str]]) -> Iterator[Change]:
+    function = site.of(node.func)
+    given = [site.of(one) for one in (*node.args, *node.keywords)]
+    name = function.rpartition(".")[2]
+
+    def calling(arguments: list[str]) -> str:
+        return f"{function}({', '.join(arguments)})"
+
+    receivers = [node.func.value] if isinstance(node.func, ast.Attribute) else []
+    for inner in (*node.args[:3], *receivers):
+        if is_value(inner) and site.of(inner) not in ("np", "numpy"):
+            yield site.of(inner), ideas.EXTRA, 0
+    for index in range(len(given)) if len(given) > 1 or receivers else ():
+        yield calling(given[:index] + given[index + 1 :]), ideas.ARGUMENTS, 1
+    for one, other in combinations(range(len(node.args)), 2):
+        yield calling(_swapped(given, one, other)), ideas.ORDER, 1
+    passed = {one.arg for one in node.keywords}
+    for parameter in signatures.get(name, ()):
+        for value in site.values if parameter not in passed else ():
+            if value.is_name and value.kinds & {*SCALARS, "flag"}:
+                yield calling([*given, f"{parameter}={value.text}"]), ideas.ARGUMENTS, 0
+    if name in ALONG_AXIS:
+        for extra in ("axis=0", "axis=1", "axis=-1", "keepdims=True"):
+            if extra.split("=")[0] not in passed:
+                yield calling([*given, extra]), ideas.ARGUMENTS, 1
+    if name == "enumerate":
+        yield calling([*given, "1"]), ideas.OFF_BY_ONE, 1
+    if name in ("max", "min") and len(given) == 1 and not receivers:
+        yield calling([*given, "default=0"]), ideas.ZERO, 2
+    if site.kinds & TABLES and isinstance(site.parent, ast.Assign):
+        yield f"{NP}.array({site.text}, float)", ideas.SHAPE, 1
+
+
+def _swapped(items: list[str], one: int, other: int) -> list[str]:
+    items = list(items)
+    items[one], items[other] = items[other], items[one]
+    return items
+
+
+def _of_tuple(site: Site, node: ast.Tuple | ast.List) -> Iterator[Change]:
+    items = [site.of(one) for one in node.elts]
+    returned, stored = isinstance(site.parent, ast.Return), isinstance(node.ctx, ast.Store)
+    opening, closing = "[]" if isinstance(node, ast.List) else ("", "")
+    if len(items) > 6:
+        return
+
+    def joined(items: list[str]) -> str:
+        return opening + ", ".join(items) + closing
+
+    orders = [_swapped(items, *pair) for pair in combinations(range(len(items)), 2)]
+    orders += [items[1:] + items[:1], items[-1:] + items[:-1]] if len(items) == 3 else []
+    for order in orders:
+        yield joined(order), ideas.SWAPPED if returned else ideas.ORDER, -returned
+    for index in range(len(items)) if len(items) > 1 else ():
+        fewer = items[:index] + items[index + 1 :]
+        yield joined(fewer), ideas.RESULT if returned else ideas.EXTRA, 1
+    for index in range(len(items) + 1) if stored else ():
+        yield joined([*items[:index], "_0", *items[index:]]), ideas.SHAPE, 1
+    for value in site.values if returned else ():
+        for index in range(len(items) + 1) if value.is_name else ():
+            yield joined([*items[:index], value.text, *items[index:]]), ideas.RESULT, 2
+
+
+def _of_slice(site: Site, node: ast.Slice) -> Iterator[Change]:
+    low, high, step = (site.of(one) if one else "" for one in (node.lower, node.upper, node.step))
+    for text in (f":{high}:{step}", f"{low}::{step}", f"{high}:{low}:{step}", f"{low}:{high}"):
+        yield text, ideas.DIRECTION, 1
+    for value in site.names("int") if not low else ():
+        yield f"{value.text}:{high}:{step}", ideas.DIRECTION, 2
+
+
+def _wrapped(site: Site) -> Iterator[Change]:
+    text, kinds, parent = site.text, site.kinds, site.parent
+    indexed = isinstance(parent, ast.Subscript | ast.Attribute) and parent.value is site.node
+    returned = isinstance(parent, ast.Return)
+    if "flag" in kinds or site.node is getattr(parent, "test", None):
+        yield f"not {text}", ideas.CONDITION, 0
+        for flag in site.names("flag"):
+            for joint, rank in (("or", 0), ("and", 1), ("and not", 0), ("or not", 1)):
+                yield f"{text} {joint} {flag.text}", ideas.CONDITION, rank
+        if kinds & TABLES:
+            yield from ((f"{NP}.{one}({text})", ideas.CONDITION, 0) for one in ("all", "any"))
+    if "int" in kinds:
+        yield from ((f"{text} {sign} 1", ideas.OFF_BY_ONE, 0) for sign in "+-")
+        yield from (
+            (f"{text} {s} {v.text}", ideas.MISSING, 2) for s in "+-" for v in site.names("int")
+        )
+    if kinds & {"number", *TABLES} and not indexed:
+        yield from _with_arithmetic(site)
+    if kinds & {*SCALARS, *TABLES} and isinstance(getattr(parent, "op", None), ast.Div):
+        yield f"{text} + ({text} == 0)", ideas.ZERO, 0
+    if "number" in kinds and (returned or isinstance(parent, ast.Subscript | ast.Tuple)):
+        yield f"int({text})", ideas.SHAPE, 1
+    if kinds & {*TABLES, "dict", "items"}:
+        if isinstance(parent, ast.Assign | ast.Call | ast.Tuple | ast.Return):
+            yield f"{text}.copy()", ideas.SHARED, 0
+        for index in site.names("int"):
+            yield f"{text}[{index.text}]", ideas.SHAPE, 2
+    if kinds & {*TABLES, "items"} or site.node is getattr(parent, "iter", None):
+        whole = text if kinds & {*TABLES, "items"} else f"list({text})"
+        for part, rank in (("::-1", 0), (":-1", 2), ("1:", 2)):
+            yield f"{whole}[{part}]", ideas.DIRECTION, rank
+    if kinds & TABLES and not indexed:
+        yield from _reshaped(site, ideas.RESULT if returned else ideas.SHAPE)
+    if any(kind.startswith("tuple") for kind in kinds) and not isinstance(site.node, ast.Tuple):
+        yield from ((f"{text}[{i}]", ideas.RESULT if returned else ideas.SHAPE, 0) for i in (0, 1))
+    if "function" in kinds:
+        for value in site.values:
+            if value.kinds & SCALARS:
+                yield f"{text}({value.text})", ideas.SHAPE, 1
+    if "dict" in kinds and (returned or isinstance(parent, ast.Tuple)):
+        sizes = [v.text for v in site.names("int")] + [
+            f"len({v.text})" for v in site.names(*TABLES)
+        ]
+        for size in sizes:
+            yield f"[{text}.get(_0, 0) for _0 in range({size})]", ideas.RESULT, 0
+    if returned and not isinstance(site.node, ast.Tuple):
+        for value in site.names(*TABLES):
+            for pair in permutations([text, value.text]):
+                yield ", ".join(pair), ideas.RESULT, 2
+
+
+def _with_arithmetic(site: Site) -> Iterator[Change]:
+    text = site.text
+    for flag in site.names("flag"):
+        yield f"0 if {flag.text} else {text}", ideas.SPECIAL_CASE, 0
+    yield f"abs({text})", ideas.SIGN, 0
+    yield f"-{text}", ideas.SIGN, 1
+    yield f"1 - {text}", ideas.MISSING, 1
+    yield f"{text} ** 2", ideas.MISSING, 2
+    yield from ((f"{text} {sign} 1", ideas.OFF_BY_ONE, 2) for sign in "+-")
+    for value in site.names("number"):
+        yield f"{value.text} * {text}", ideas.MISSING, 0 if value.is_parameter else 2
+    # Whole terms and right-hand sides are where something more is likely to be missing.
+    if isinstance(site.parent, ast.stmt) or isinstance(site.node, ast.BinOp):
+        like = {*SCALARS, *site.kinds}
+        for value in site.values:
+            if value.kinds & like and (value.is_name or value.text.endswith("]")):
+                for sign in "/" if value.kinds == {"int"} else "+-*/":
+                    yield f"{text} {sign} {value.text}", ideas.MISSING, 2
+
+
+def _reshaped(site: Site, idea: str) -> Iterator[Change]:
+    text, flat = site.text, "table1" in site.kinds
+    for name in ("max", "sum", "mean", "argmax"):
+        for axis in ("",) if flat else ("", ", axis=0", ", axis=1"):
+            yield f"{NP}.{name}({text}{axis})", ideas.SHAPE, 2
+    forms = ["{}[0]", "{}[:, None]", "{} / " + NP + ".sum({})"] if flat else ["{}.T", "{}.ravel()"]
+    if isinstance(site.parent, ast.Call):
+        yield f"len({text})", ideas.OTHER_VALUE, 1
+    forms += ["{}[..., None]", NP + ".nan_to_num({})", NP + ".array({})"]
+    for form in forms:
+        about = ideas.MISSING if "/" in form else ideas.ZERO if "nan" in form else idea
+        yield form.format(text, text), about, 0 if idea == ideas.RESULT else 2

@@ -1,0 +1,309 @@
+"""Search for up to three edits after which every check passes.
+
+Each edit is first tried on the smallest case that fails, which refutes nearly all of them. Those
+left get the other small cases, and only then the checks. If none is a repair, the search goes on
+from the edits that came nearest.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from autograder.diagnosis.closeness import closeness
+from autograder.diagnosis.repair import ideas
+from autograder.diagnosis.repair.bench import PLENTY, Bench, Fuel
+from autograder.diagnosis.repair.candidates import candidates
+from autograder.diagnosis.repair.listing import Edit, Listing, applied, parsed
+from autograder.judge.exam import Exam
+from autograder.model.calls import TIMEOUT, Call, Reply
+from autograder.model.evidence import Evidence, Finding, Trial
+from autograder.model.homework import CONVERGENCE
+from autograder.model.results import FAIL
+from autograder.source.fragments import code_size, words
+from autograder.submission.plan import filename
+from autograder.values.adapter import size
+from autograder.values.calls import SHORT, smaller_calls
+
+BATCH = 120  # edits that are tried before any of them is looked at closer
+SHORTLIST, CHILDREN = 24, 3  # edits that are tried on every probe, and that are gone on from
+LITTLE: Fuel = (400, 4000)
+MOST_ADDED = 0.4  # of the student's own code. More than that is no longer a small repair
+
+
+@dataclass(eq=False)
+class Attempt:
+    """The program after some edits, with what it did on each probe so far."""
+
+    listing: Listing
+    edits: tuple[Edit, ...] = ()
+    trials: dict[int, Trial] = field(default_factory=dict)
+    loops: dict[int, int] = field(default_factory=dict)
+    fitness: float = 0
+    known: bool = False  # it behaves like a known mistake
+
+
+class Search:
+    """`probes` are the cases that guide it. `is_known` tells if trials fit one known mistake."""
+
+    def __init__(
+        self,
+        exam: Exam,
+        evidence: Evidence,
+        bench: Bench,
+        probes: Sequence[Trial],
+        is_known: Callable[[Sequence[Trial]], bool],
+    ) -> None:
+        self.exam, self.bench, self.is_known = exam, bench, is_known
+        self.probes, self.n_small = list(probes), len(probes)
+        self.probes += [finding.wrong for finding in evidence.failed if finding.wrong]
+        failed = [finding.check for finding in evidence.failed]
+        # Exact checks and counts leave no room for code that converges elsewhere.
+        others = [one for one in exam.exercise.in_order() if one.kind != CONVERGENCE]
+        self.checks = [*failed, *(check for check in others if check not in failed)]
+        self.attempts: list[Attempt] = []
+        self._verdicts: dict[object, bool] = {}
+        self._limit = self._may_add = 0
+
+    def run(self, listing: Listing, most_edits: int, effort: int) -> Attempt | None:
+        self._limit = self.bench.effort + effort
+        own = sum(code_size("\n".join(line.text for line in part.lines)) for part in listing)
+        self._may_add = max(int(MOST_ADDED * own), 2)
+        waiting, seen = [Attempt(listing)], [listing]
+        while waiting and not self._spent():
+            parent = waiting.pop(0)
+            self.bench.begin(float("inf"))
+            repair, children = self._expand(parent)
+            if repair:
+                return repair
+            children = [child for child in children if child.listing not in seen]
+            seen += [child.listing for child in children]
+            self.attempts += children
+            waiting += [child for child in children if len(child.edits) < most_edits]
+            waiting.sort(key=lambda attempt: len(attempt.edits) / 20 - attempt.fitness)
+        return None
+
+    def failure(self, listing: Listing) -> Finding | None:
+        """The first check that this program fails."""
+        self.bench.load(listing)
+        exam = self.exam.on(self.bench)
+        findings = (exam.run(check, hasty=True) for check in self.checks)
+        return next((one for one in findings if one.status == FAIL or one.undecided), None)
+
+    def _spent(self) -> bool:
+        return self.bench.effort >= self._limit or self.bench.seconds_left() <= 0
+
+    def _trial(self, probe: int, reply: Reply) -> Trial:
+        return self.probes[probe]._replace(reply=reply)
+
+    def _is_right(self, probe: int, reply: Reply) -> bool:
+        key = probe, _outcome(reply)
+        if key not in self._verdicts:
+            self._verdicts[key] = self.exam.is_right(self._trial(probe, reply)) is not False
+        return self._verdicts[key]
+
+    def _observe(self, attempt: Attempt) -> None:
+        self.bench.load(attempt.listing)
+        for probe in range(len(self.probes)):
+            # A long case can wait until the short ones pass.
+            if probe not in attempt.loops and (probe < self.n_small or not self._wrong(attempt)):
+                fuel = (1000, 30_000) if probe < self.n_small else (20_000, PLENTY[1])
+                reply, attempt.loops[probe] = self.bench.once(self.probes[probe].call, fuel)
+                attempt.trials[probe] = self._trial(probe, reply)
+
+    def _wrong(self, attempt: Attempt) -> list[int]:
+        return [n for n, trial in attempt.trials.items() if not self._is_right(n, trial.reply)]
+
+    def _fuel(self, parent: Attempt, probe: int) -> Fuel:
+        """Enough for right code, and little enough that an endless loop costs little."""
+        if probe >= self.n_small:
+            return 20_000, PLENTY[1]
+        fault = parent.trials[probe].reply.fault
+        if fault and fault.kind == TIMEOUT:
+            return LITTLE[0] // 3, LITTLE[1] // 2
+        return LITTLE[0] + min(parent.loops[probe], 1000), LITTLE[1] + 2 * parent.loops[probe]
+
+    def _replies(
+        self, parent: Attempt, edits: Sequence[Edit], probe: int
+    ) -> list[tuple[Edit, Reply]]:
+        self.bench.load(parent.listing)
+        replies = self.bench.each(edits, self.probes[probe].call, self._fuel(parent, probe))
+        return list(zip(edits, replies, strict=False))
+
+    def _passing(self, parent: Attempt, edits: list[Edit], probes: Iterable[int]) -> list[Edit]:
+        for probe in probes:
+            if edits:
+                replies = self._replies(parent, edits, probe)
+                edits = [edit for edit, reply in replies if self._is_right(probe, reply)]
+        return edits
+
+    def _expand(self, parent: Attempt) -> tuple[Attempt | None, list[Attempt]]:
+        self._observe(parent)
+        if not self._wrong(parent):
+            finding = self.failure(parent.listing)
+            if finding is None:
+                return (parent if parent.edits else None), []
+            if not finding.wrong:
+                return self._by_long_runs(parent, finding), []
+            self.probes.append(finding.wrong)
+            self._observe(parent)
+        wrong = self._wrong(parent)
+        if not wrong:  # it goes wrong only after other calls
+            return None, []
+        edits, tried = self._edits(parent, wrong[0]), list[tuple[Edit, Reply]]()
+        right = [probe for probe in range(self.n_small) if probe not in wrong][::-1]
+        is_long = wrong[0] >= self.n_small
+        for start in range(0, len(edits), BATCH):
+            if self._spent():
+                break
+            batch = edits[start : start + BATCH]
+            self.bench.count_compiling(batch)
+            replies = self._replies(
+                parent, self._passing(parent, batch, right[: 3 * is_long]), wrong[0]
+            )
+            tried += replies
+            left = [edit for edit, reply in replies if self._is_right(wrong[0], reply)]
+            others = [*wrong[:0:-1], *right, *range(self.n_small, len(self.probes))]
+            if repair := self._first_repair(parent, self._passing(parent, left, others)):
+                return repair, []
+        return None, self._nearest(parent, wrong, tried)
+
+    def _edits(self, parent: Attempt, focus: int) -> list[Edit]:
+        probes = dict.fromkeys([focus, *range(self.n_small)])
+        calls = [(self.probes[probe].call, self._fuel(parent, probe)) for probe in probes]
+        profile = self.bench.profile(parent.listing, calls)
+        reply = parent.trials[focus].reply if focus in parent.trials else Reply()
+        room = self._may_add - sum(map(_added, parent.edits))
+        edits = candidates(profile, _suspects(parent.listing, reply))
+        return [edit for edit in edits if _added(edit) <= room]
+
+    def _first_repair(self, parent: Attempt, edits: list[Edit]) -> Attempt | None:
+        while edits and not self._spent():
+            child = _child(parent, edits.pop(0))
+            finding = self.failure(child.listing)
+            if finding is None:
+                return child
+            if finding.wrong:  # what refuted this one is likely to refute the rest
+                self.probes.append(finding.wrong)
+                edits = self._passing(parent, edits, [len(self.probes) - 1])
+            else:  # only long runs are left to put right, and they need a search of their own
+                return None
+        return None
+
+    def _by_long_runs(self, parent: Attempt, finding: Finding) -> Attempt | None:
+        """Only a long run fails. That is slow, so try just the edits that change a piece of it."""
+        if finding.first_call is None or not self.n_small:
+            return None
+        piece, edits = _piece_of(finding.first_call), self._edits(parent, 0)
+        seen = {_outcome(self.bench.once(piece, PLENTY)[0])}
+        for start in range(0, len(edits), BATCH):
+            batch = edits[start : start + BATCH]
+            self.bench.count_compiling(batch)
+            batch = self._passing(parent, batch, range(self.n_small)[::-4])
+            for edit, reply in zip(batch, self.bench.each(batch, piece, LITTLE), strict=False):
+                outcome = _outcome(reply)
+                if self._spent():
+                    return None
+                if not reply.fault and (outcome not in seen or edit.idea == ideas.CAP):
+                    seen.add(outcome)
+                    self.checks.sort(key=lambda check: check is not finding.check)
+                    child = _child(parent, edit)
+                    if not self.failure(child.listing):
+                        return child
+        return None
+
+    def _nearest(
+        self, parent: Attempt, wrong: list[int], tried: list[tuple[Edit, Reply]]
+    ) -> list[Attempt]:
+        """The edits that do most good, though they are no repair."""
+        focus, before = wrong[0], parent.trials[wrong[0]].reply
+        moved = [(edit, reply) for edit, reply in tried if _outcome(reply) != _outcome(before)]
+        merits: dict[object, float] = {}
+        for _, reply in moved:
+            if (key := _outcome(reply)) not in merits:
+                trial = self._trial(focus, reply)
+                known = not reply.fault and self.is_known([trial])
+                merits[key] = self._merit(focus, reply) + 0.4 * known + _further(before, reply)
+        moved.sort(key=lambda pair: -merits[_outcome(pair[1])])
+        # A richer case parts those that are right from those that were lucky.
+        rich = [probe for probe in wrong if probe < self.n_small][-1:] or [focus]
+        again = self._replies(parent, [edit for edit, _ in moved[: 8 * SHORTLIST]], rich[0])
+        distinct: dict[object, tuple[float, Edit]] = {}
+        for (edit, first), (_, reply) in zip(moved, again, strict=False):
+            known = not reply.fault and self.is_known([self._trial(rich[0], reply)])
+            merit = merits[_outcome(first)] + self._merit(rich[0], reply) + 0.4 * known
+            distinct.setdefault((_outcome(first), _outcome(reply)), (merit, edit))
+        best = sorted(distinct.values(), key=lambda pair: -pair[0])[:SHORTLIST]
+        children = [_child(parent, edit) for _, edit in best]
+        for probe in parent.trials:
+            replies = self._replies(parent, [edit for _, edit in best], probe)
+            for child, (_, reply) in zip(children, replies, strict=False):
+                child.trials[probe] = self._trial(probe, reply)
+        self._rate(parent)
+        for child in children:
+            self._rate(child)
+            child.fitness += _further(before, child.trials.get(focus, self.probes[0]).reply)
+        children = [child for child in children if child.fitness > parent.fitness + 1e-9]
+        children.sort(key=lambda child: -child.fitness)
+        return children[:CHILDREN]
+
+    def _merit(self, probe: int, reply: Reply) -> float:
+        if self._is_right(probe, reply):
+            return 1
+        return 0 if reply.fault else 0.05 + 0.5 * closeness(self.exam, self._trial(probe, reply))
+
+    def _rate(self, attempt: Attempt) -> None:
+        merits = [self._merit(probe, trial.reply) for probe, trial in attempt.trials.items()]
+        trials = list(attempt.trials.values())
+        attempt.known = bool(trials) and self.is_known(trials)
+        attempt.fitness = sum(merits) / max(len(merits), 1) + 0.3 * attempt.known
+
+
+def _child(parent: Attempt, edit: Edit) -> Attempt:
+    listing = applied(parent.listing, [edit])
+    assert listing
+    return Attempt(listing, (*parent.edits, edit))
+
+
+def _outcome(reply: Reply) -> object:
+    if reply.fault:
+        return reply.fault.kind, reply.fault.message
+    return reply.events, tuple((part.shape, part.tobytes()) for part in reply.parts)
+
+
+def _added(edit: Edit) -> int:
+    old = sum(len(words(line.text)) for line, _ in edit.changes)
+    new = sum(len(words(line.text)) for _, lines in edit.changes for line in lines)
+    return max(new - old, 0)
+
+
+def _further(before: Reply, reply: Reply) -> float:
+    """A little merit for getting past one crash, if only to the next."""
+    if not (before.fault and reply.fault and before.fault.frames and reply.fault.frames):
+        return 0
+    return 0.02 * (len(reply.events) > len(before.events) or reply.fault.kind != before.fault.kind)
+
+
+def _suspects(listing: Listing, reply: Reply) -> set[tuple[int, int]]:
+    """The lines to try first: those of a crash, or those that decide when a loop ends."""
+    if not reply.fault:
+        return set()
+    places = {frame[:2] for frame in reply.fault.frames}
+    found = set()
+    for number, part in enumerate(listing):
+        tests = [getattr(parsed(line.text), "test", ast.Pass()) for line in part.lines]
+        tested = {one.id for test in tests for one in ast.walk(test) if isinstance(one, ast.Name)}
+        for line in part.lines:
+            steers = not tested.isdisjoint(words(line.text)[:2]) or line.text == "break"
+            if (filename(part.unit), line.origin) in places or (
+                reply.fault.kind == TIMEOUT and steers
+            ):
+                found.add((number, line.origin))
+    return found
+
+
+def _piece_of(call: Call) -> Call:
+    while size(call) > SHORT and (smaller := next(smaller_calls(call), None)):
+        call = smaller
+    return call._replace(repeat=min(call.repeat, 40))

@@ -1,0 +1,59 @@
+"""Turn an edit into what a student, and staff, are shown of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from autograder.diagnosis.repair.listing import Edit, Listing, applied
+from autograder.model.diagnosis import Spot
+from autograder.source.syntax import Unit
+
+MOST = 3
+
+
+def spots_of(listing: Listing, edits: Sequence[Edit]) -> tuple[Spot, ...]:
+    spots: dict[tuple[str, int], Spot] = {}
+    for edit in edits:
+        unit, after = listing[edit.part].unit, applied(listing, [edit])
+        # One bug that was written twice has two places. A move has one.
+        lines = [line for line, new in edit.changes] if edit.old else [edit.changes[0][0]]
+        for line in lines:
+            number = _own_line(unit, line.origin, edit.old)
+            shown = _difference(listing, after, edit.part) if after and line is lines[0] else ""
+            spot = Spot(unit.place(number), number, unit.line(number), edit.idea, shown)
+            if earlier := spots.get((unit.label, number)):
+                ideas = " ".join(dict.fromkeys([earlier.idea, spot.idea]))
+                spot = spot._replace(idea=ideas, edit=f"{earlier.edit}\n{shown}".strip())
+            spots[unit.label, number] = spot
+        listing = after or listing
+    return tuple(sorted(list(spots.values())[:MOST], key=lambda spot: spot.line))
+
+
+def _own_line(unit: Unit, first: int, expression: str) -> int:
+    """A statement may run over several lines. Find the one on which the expression begins."""
+    wanted, depth = expression.replace(" ", "")[:12], 0
+    for number in range(first, first + 20):
+        text = unit.line(number)
+        if wanted in text.replace(" ", ""):
+            return number
+        depth += len(re.findall(r"[(\[{]", text)) - len(re.findall(r"[)\]}]", text))
+        if depth <= 0:
+            break
+    return first
+
+
+def _difference(before: Listing, after: Listing, part: int) -> str:
+    old, new = before[part].lines, after[part].lines
+    lines = [("-", line) for line in old if line not in new]
+    lines += [("+", line) for line in new if line not in old and line.text != "pass"]
+    if all(sign == "-" for sign, _ in lines):  # it has moved, and is otherwise as it was
+        lines += [("+", line) for sign, line in lines if line in new]
+    gone = [line for line in new if line.text == "pass" and line not in old]
+    moved = [
+        line for line in new if any(line.number == one.number for one in gone) and line not in gone
+    ]
+    text = "\n".join(f"{sign} {'    ' * line.depth}{line.text}" for sign, line in lines)
+    for line in moved:
+        text += f"\n  moved below line {new[new.index(line) - 1].origin}: {line.text}"
+    return text.replace("__rl__.", "").strip("\n")

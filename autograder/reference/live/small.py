@@ -1,0 +1,54 @@
+"""Make cases that can be done on paper, by cutting down and rounding those of the checks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from types import ModuleType
+
+import numpy as np
+
+from autograder.model.calls import Call
+from autograder.model.cases import Case, made_by
+from autograder.model.homework import RANDOM, Check, Exercise
+from autograder.reference.live.program import Program
+from autograder.values.adapter import literal, rounded, size
+from autograder.values.calls import SHORT, smaller_calls
+
+FROM_CORE, FROM_OTHERS = 6, 2  # how many of a check's cases are cut down
+
+
+def short_cases(check: Check, rng: np.random.Generator, solution: ModuleType) -> Iterator[Case]:
+    """One round of a check, up to its first long case: those are slow even to make."""
+    return takewhile(lambda case: size(case.call) <= SHORT, made_by(check, rng, solution))
+
+
+def small_cases(
+    exercise: Exercise, reference: Program, solution: ModuleType, rng: np.random.Generator
+) -> list[Case]:
+    cases = [
+        case
+        for maker in exercise.example_makers
+        for _ in range(maker.rounds)
+        for case in made_by(maker, rng, solution)
+    ]
+    for check in exercise.checks if not cases else ():
+        if check.kind == RANDOM and check.view is exercise.core.view:
+            rounds = (one for _ in range(check.rounds) for one in short_cases(check, rng, solution))
+            for case in islice(rounds, FROM_CORE if check is exercise.core else FROM_OTHERS):
+                if case.answers:  # a written answer belongs to its own call
+                    cases.append(case)
+                    continue
+                for call in _ever_smaller(case.call, rng)[-3:]:
+                    call = call.map(rounded)
+                    if not reference.run(exercise.name, len(exercise.returns), call).fault:
+                        cases.append(Case(call))
+    distinct = {repr(case.call.map(literal)): case for case in cases}
+    return sorted(distinct.values(), key=lambda case: size(case.call))
+
+
+def _ever_smaller(call: Call, rng: np.random.Generator) -> list[Call]:
+    chain = [call]
+    while options := list(smaller_calls(chain[-1])):
+        chain.append(options[rng.integers(len(options))])
+    return chain
