@@ -6,7 +6,8 @@ import time
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.diagnosis.notes import notes_on
 from autograder.judge.exam import Exam
@@ -26,12 +27,9 @@ from autograder.submission.find import Upload, find
 from autograder.submission.plan import Submission
 
 if TYPE_CHECKING:
-    from autograder.diagnosis.repair.bench import Key
-    from autograder.diagnosis.repair.listing import Lines
-    from autograder.reference.live.oracle import LiveOracle
+    from autograder.diagnosis.workshop import Workshop
 
 SECONDS_TO_EXPLAIN = 8
-EXCUSED = "What is wrong in {} was put right for this, so that it costs points only there."
 UNDECIDED = "The check {} has too many paths for replay to tell whether this code is right."
 
 
@@ -115,7 +113,6 @@ class Grading:
         self.submission, self.homework, self.runner = submission, submission.homework, runner
         self.oracle, self.seed, self.verdict = oracle, seed, verdict
         self._results: dict[str, ExerciseResult] = {}
-        self._mended: dict[str, dict[Key, Lines]] = {}
         self._started = time.process_time()
 
     def result(self, name: str) -> ExerciseResult:
@@ -135,67 +132,18 @@ class Grading:
         allowed = len(self._results) * self.homework.seconds_per_exercise + SECONDS_TO_EXPLAIN
         return allowed - self.runner.spent - (time.process_time() - self._started)
 
+    @cached_property
+    def _workshop(self) -> Workshop:
+        from autograder.diagnosis.workshop import Workshop  # right code need not wait for it
+
+        return Workshop(self.submission, self.runner, self.oracle, self.result, self._seconds_left)
+
     def _explain(self, result: ExerciseResult, exam: Exam, evidence: Evidence) -> None:
-        # Imported only now, so that right code does not wait for them.
-        from autograder.diagnosis import sharing
-        from autograder.diagnosis.diagnose import diagnose
-        from autograder.diagnosis.repair.bench import Bench, listing_of
+        def tell(evidence: Evidence) -> None:
+            _record(result, exam, evidence, Diagnosis())
+            self.verdict(result)
 
-        debts = sharing.debts_of(self.submission, result.name)
-        others = {name: self.result(name) for name in (*debts.called, *debts.earlier)}
-        failing = {name: other for name, other in others.items() if not other.passed}
-        mended = {
-            key: lines for name in failing for key, lines in self._mended.get(name, {}).items()
-        }
-        unmended = [name for name in debts.called if name in failing and not self._mended.get(name)]
-        lent = [
-            n for n in unmended if self.oracle.live and self.homework.exercises[n].building_block
-        ]
-        bench = Bench(self.runner, exam.exercise, self._seconds_left)
-        listing = listing_of(self.submission, result.name, {}, ())
-        helped = listing_of(self.submission, result.name, mended, lent) if failing else listing
-        excused: list[str] = []
-        try:
-            if helped != listing:
-                self.runner.lender = self._lender(lent)
-                bench.load(helped)
-                again = (on_bench := exam.on(bench)).sit()
-                if sharing.is_no_worse(again, evidence):
-                    exam, evidence, listing = on_bench, again, helped
-                    excused = [name for name in failing if name in lent or self._mended.get(name)]
-                    _record(result, exam, evidence, Diagnosis())
-                else:
-                    bench.load(())
-            if evidence.failed:
-                self.verdict(result)
-                # Another exercise that passes is not where this one's bug is.
-                sound = {name for name in debts.called if name not in failing or name in excused}
-                listing = tuple(
-                    p._replace(editable=False) if p.binds & sound else p for p in listing
-                )
-                waits = any(not failing[name].started for name in unmended if name not in excused)
-                found, repaired = diagnose(
-                    exam, evidence, self.submission, bench, () if waits else listing
-                )
-                self._mended[result.name] = (
-                    mended | sharing.mended_by(listing, repaired) if repaired else {}
-                )
-                _record(result, exam, evidence, found)
-                suspects = {name: failing[name] for name in unmended if name not in excused}
-                result.blames = sharing.cause_among(suspects, evidence, found, self.submission)
-        finally:
-            bench.load(())
-            self.runner.lender = None
-        if excused:
-            result.basis = f"{result.basis} {EXCUSED.format(' and '.join(excused))}".strip()
-
-    def _lender(self, names: list[str]) -> Callable[[Any], Any] | None:
-        if not names:
-            return None
-        from autograder.reference.live.lending import Lender
-
-        lender = Lender(cast("LiveOracle", self.oracle), names)
-        return lambda request: lender(request) if self._seconds_left() > 0 else [None, "time is up"]
+        _record(result, exam, *self._workshop.diagnose(exam, evidence, tell))
 
 
 def grade_here(
@@ -250,6 +198,7 @@ def _record(result: ExerciseResult, exam: Exam, evidence: Evidence, found: Diagn
     result.printed = evidence.printed if found.printed is None else found.printed
     result.timed_out = evidence.timed_out
     result.mistakes, result.spots, result.repaired = found.mistakes, found.spots, found.repaired
+    result.blames, result.suspects = found.blames, found.suspects
     for check, finding in zip(result.checks, evidence.findings, strict=True):
         if finding.fault:  # what failed is the run, and not what the check is about
             check.claim = f"Gets through a long run, so that this can be checked: {check.claim}"

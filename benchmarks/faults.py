@@ -46,19 +46,21 @@ def main() -> None:
         results = each(graded, [(root, fault) for fault in faults], collection)
         tally = Counter[str]()
         for fault, result in zip(faults, results, strict=True):
-            listed = not fault.kind.startswith("other: ")
+            # A bug in a shared helper may be charged to another exercise, and named there.
+            elsewhere = result.passed and bool(result.basis)
+            listed = not (elsewhere or fault.kind.startswith("other: "))
             right = [name for name in result.names if _names_it(fault, name)]
             marks = {
-                "not caught": result.passed,
+                "not caught": not result.basis,
                 "not named": listed and not result.passed and not result.names,
                 "wrongly named": len(right) < len(result.names),
             }
-            tally.update(caught=not result.passed, listed=listed, named=listed and bool(right))
+            tally.update(caught=bool(result.basis), listed=listed, named=listed and bool(right))
             tally.update(hints=len(result.names), wrong=len(result.names) - len(right))
             for mark in (mark for mark, applies in marks.items() if applies):
                 print(f"{mark}: {fault.style} {fault.exercise}, {fault.kind} {result.names}")
         print(
-            f"{collection}: {tally['caught']} of {len(faults)} lose points; {tally['named']} of "
+            f"{collection}: {tally['caught']} of {len(faults)} are caught; {tally['named']} of "
             f"{tally['listed']} of a catalogued kind are named; {tally['wrong']} of "
             f"{tally['hints']} hints are wrong"
         )

@@ -32,6 +32,7 @@ class Causes(NamedTuple):
     repaired: Listing = ()  # the code after the edits, if it then passes every check
     program: str = ""  # the known mistake to show a case of
     nearest: Sequence[Trial] = ()  # the small cases, as the code does them with those bugs gone
+    nearer: Sequence[Sequence[Trial]] = ()  # and after edits that help, but may be at no bug
 
 
 class Inquiry:
@@ -52,7 +53,8 @@ class Inquiry:
             return self._by_names(names) or self._in_part()
         probes = [self.small[i * len(self.small) // PROBES] for i in range(PROBES) if self.small]
         probes = list({id(probe): probe for probe in probes}.values())
-        search = Search(self.exam, self.evidence, self.bench, probes, self._is_known)
+        is_known = (lambda trials: False) if names.needed == 1 else self._is_known
+        search = Search(self.exam, self.evidence, self.bench, probes, is_known)
         # More than one edit could supply the work that an idle loop leaves out.
         most = 1 if is_idle(self.exam, self.small) else MOST_EDITS
         effort = EFFORT_TO_LOCATE * names.needed if names.needed else EFFORT
@@ -116,17 +118,17 @@ class Inquiry:
         ranked = sorted(attempts, key=lambda one: (not one.known, len(one.edits), -one.fitness))
         for attempt in [one for one in ranked if len(one.edits) < MOST_EDITS][:2]:
             exam, evidence = self._sit(attempt.listing)
-            names = named(exam, evidence)
+            names = named(exam, evidence, wary=True)
             if not names.needed and len(attempt.edits) == 1:
                 names = Combiner(exam, evidence, list(attempt.trials.values())).step_by_step()
             if names.needed and evidence.answered:
                 # An edit can also turn an unknown bug into a known one. Then it mends no case.
-                sure = self._mends(attempt) or _is_another_algorithm(names.hints)
                 minor = sum(edit.idea in ideas.MINOR for edit in attempt.edits)
                 bugs = names.needed + len(attempt.edits) - minor
-                if sure:
+                if self._mends(attempt):
                     return Causes(names.hints, attempt.edits, bugs, minor, True)
-                return Causes((), (), bugs, minor, True)
+                if not _is_another_algorithm(names.hints):
+                    return Causes((), (), bugs, minor, True)
         return None
 
     def _mends(self, attempt: Attempt) -> bool:
@@ -144,9 +146,11 @@ class Inquiry:
         first, *_ = self.evidence.failed
         passed = [one for one in self.evidence.findings if one.status == PASS]
         if len(self.evidence.failed) > 1 and len(first.trials) > 3:
-            names = named(self.exam, self.evidence._replace(findings=(first, *passed)))
-            if names.hints and self.evidence.answered:
+            names = named(self.exam, self.evidence._replace(findings=(first, *passed)), wary=True)
+            fitting = [fits(self.exam, names.program, [one]) for one in self.small if names.hints]
+            if sum(fitting) > 0.75 * len(self.small) and self.evidence.answered:
                 return Causes(names.hints, (), 1, program=names.program, nearest=self._right())
+        best = sorted(attempts, key=lambda one: -one.fitness)[:1]
         for attempt in sorted(attempts, key=lambda one: (len(one.edits), -one.fitness))[:1]:
             evidence = self._sit(attempt.listing)[1]
             mended = [one.check for one in evidence.findings if one.status != FAIL and one.trials]
@@ -154,8 +158,8 @@ class Inquiry:
             if first.check in mended and self._mends(attempt):
                 return Causes((), attempt.edits, 1, nearest=trials)
             if not self.evidence.answered and evidence.answered:  # it no longer crashes
-                return Causes((), (), 1, nearest=trials)
-        return Causes(nearest=self.small)
+                return Causes((), (), 1, nearest=trials, nearer=[list(best[0].trials.values())])
+        return Causes(nearest=self.small, nearer=[list(one.trials.values()) for one in best])
 
     def _right(self) -> list[Trial]:
         return [trial for trial in self.small if self.exam.is_right(trial)]

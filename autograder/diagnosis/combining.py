@@ -13,6 +13,7 @@ from autograder.values.adapter import size
 from autograder.values.calls import SHORT
 
 MOST, STARTS = 3, 3  # mistakes in one explanation, and explanations that are built on
+REPLAYED = 80_000  # steps of replay, after which no more combinations are made
 
 
 class Combiner:
@@ -20,6 +21,7 @@ class Combiner:
 
     def __init__(self, exam: Exam, evidence: Evidence, small: Sequence[Trial]) -> None:
         self.exam, self.evidence = exam, evidence
+        self._limit = 0
         self.hints = exam.oracle.hints(exam.exercise)
         usable = exam.oracle.live and can_be_named(evidence)
         firsts = [one for finding in evidence.findings for one in finding.trials[:3]]
@@ -39,13 +41,15 @@ class Combiner:
         return [trial for trial in self.wrong if self.exam.could_reply(program, trial) is False]
 
     def _with(self, program: str, other: str) -> str | None:
+        if self.exam.tally.steps > self._limit:
+            return None
         if self.hints[other] in [self.hints[member] for member in program.split(AND)]:
             return None
         return self.exam.oracle.combined(self.exam.exercise, program, other)
 
     def step_by_step(self) -> Names:
         """Start from a mistake that explains some failures, and add what explains the rest."""
-        programs = self.singles
+        programs, self._limit = self.singles, self.exam.tally.steps + REPLAYED
         for _ in range(MOST - 1):
             left = {program: self._unexplained(program) for program in programs}
             useful = [program for program in programs if len(left[program]) < len(self.wrong)]
@@ -62,6 +66,7 @@ class Combiner:
 
     def every_pair(self) -> Names:
         """For two mistakes that never show alone. This is slower."""
+        self._limit = self.exam.tally.steps + REPLAYED
         pairs = filter(None, (self._with(*pair) for pair in combinations(self.singles, 2)))
         return self._named([pair for pair in pairs if fits(self.exam, pair, self.wrong[-1:])])
 
@@ -70,4 +75,4 @@ class Combiner:
         programs = [program for program in programs if fits(self.exam, program, short)]
         if not programs:
             return Names()
-        return named(self.exam, self.evidence, programs)
+        return named(self.exam, self.evidence, programs, wary=True)

@@ -9,23 +9,24 @@ from autograder.diagnosis.causes import Causes, Inquiry
 from autograder.diagnosis.closeness import closeness, is_idle, results_right
 from autograder.diagnosis.explain import explain
 from autograder.diagnosis.notes import RESEEDS
-from autograder.diagnosis.repair.bench import Bench
+from autograder.diagnosis.repair.bench import AMPLE, MODEST, Bench
 from autograder.diagnosis.repair.listing import Listing
 from autograder.diagnosis.shrink import shrink
 from autograder.diagnosis.spots import spots_of
 from autograder.judge.exam import Exam
-from autograder.model.calls import CRASH, OUT_OF_TIME, Fault, Reply
+from autograder.model.calls import ACCIDENTS, OUT_OF_TIME, Reply
 from autograder.model.diagnosis import Diagnosis, Spot
 from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import RANDOM
 from autograder.model.mistakes import Hint
 from autograder.model.seeds import generator
 from autograder.reference.oracle import AND
+from autograder.runner.patching import ENDLESS
 from autograder.source.fragments import code_size
 from autograder.submission.plan import Submission
 from autograder.values.adapter import size
 
-UNASKED = Fault(CRASH, "It was not asked.")
+AFTER_EDITS = 0.4  # what likeness counts for, if it comes only after edits
 RESEEDING = "reseeds with a constant"
 STATE_KEPT = (
     "The same call is right when it is the first one made, so something is kept from earlier "
@@ -44,7 +45,7 @@ def diagnose(
 
     It asks the code more, but what it learns that way earns no check.
     """
-    first, small = evidence.failed[0], _small_trials(exam, evidence)
+    first, loaded = evidence.failed[0], bench.listing if bench else ()
     if first.memorised and first is evidence.findings[0]:
         return Diagnosis(detail=explain(exam, first, submission)), ()
     if first.wrong and _keeps_state(exam, evidence, first.wrong):
@@ -54,9 +55,9 @@ def diagnose(
         )
         return Diagnosis((hint,), bugs=1, explained=True, detail=detail), ()
     fault = first.wrong.reply.fault if first.wrong else first.fault
-    loaded = bench.listing if bench else ()
-    inquiry = Inquiry(exam, evidence, small, None if fault and fault.kind == OUT_OF_TIME else bench)
-    causes = inquiry.causes(listing)
+    editing = bench if listing and not (fault and fault.kind == OUT_OF_TIME) else None
+    small = _small_trials(exam, evidence, editing, listing)
+    causes = Inquiry(exam, evidence, small, editing).causes(listing)
     if bench:  # back to the code as it was judged
         bench.load(loaded)
         bench.begin(exam.homework.seconds_per_exercise)
@@ -82,16 +83,25 @@ def diagnose(
     return found, causes.repaired
 
 
-def _small_trials(exam: Exam, evidence: Evidence) -> list[Trial]:
-    """The code's replies to the small cases. Code that hangs or crashes is not made to again."""
+def _small_trials(
+    exam: Exam, evidence: Evidence, bench: Bench | None, listing: Listing
+) -> list[Trial]:
+    """The code's replies to the small cases. Code that may hang is run only on the bench."""
     rng, trials = generator(exam.fresh, exam.exercise.name, "small"), list[Trial]()
-    faults = [trial.reply.fault for trial in evidence.trials if trial.reply.fault]
+    if bench:
+        bench.load(listing)
+        bench.begin(exam.homework.seconds_per_exercise)
+    elif evidence.accidents:
+        return []
+    fuel = AMPLE
     for case in exam.oracle.small_cases(exam.exercise, rng):
         trial = Trial(exam.exercise.core, case, Reply(), int(rng.integers(1000)))
-        if evidence.accidents or exam.given_up:
-            trials.append(trial._replace(reply=Reply(fault=faults[0] if faults else UNASKED)))
-        else:
-            trials.append(trial._replace(reply=exam.ask(trial.call)))
+        reply = bench.once(trial.call, fuel)[0] if bench else exam.ask(trial.call)
+        if reply.fault and reply.fault.message == ENDLESS:
+            fuel = MODEST
+        trials.append(trial._replace(reply=reply))
+        if reply.fault and reply.fault.kind in ACCIDENTS and reply.fault.message != ENDLESS:
+            break
     return trials
 
 
@@ -100,10 +110,15 @@ def _case_to_show(
 ) -> tuple[Finding, str | None]:
     """The first failure with the least case that shows its bug, and what that call prints."""
     first = evidence.failed[0]
-    if not first.wrong or evidence.accidents or exam.given_up:
+    if not first.wrong:
         return first, None
+    if evidence.accidents or exam.given_up:  # it is not asked again, but a small case may hang too
+        fault = first.wrong.reply.fault
+        alike = [t for t in small if fault and t.reply.fault and t.reply.fault.kind == fault.kind]
+        wrong = alike[0]._replace(reply=first.wrong.reply) if alike else first.wrong
+        return first._replace(wrong=wrong), None
     kind = first.wrong.reply.fault and first.wrong.reply.fault.kind
-    wrong = [
+    failing = [
         trial
         for trial in (*small, *(finding.wrong for finding in evidence.failed))
         if trial and (trial.reply.fault and trial.reply.fault.kind) == kind
@@ -114,8 +129,8 @@ def _case_to_show(
         """Of several mistakes, a case should show one by itself."""
         return any(exam.could_reply(member, trial) for member in program.split(AND))
 
-    alone = list(filter(shows_it, wrong)) if program else []
-    trial = min(alone or wrong or [first.wrong], key=lambda one: size(one.case.call))
+    alone = list(filter(shows_it, failing)) if program else []
+    trial = min(alone or failing or [first.wrong], key=lambda one: size(one.case.call))
     trial = shrink(exam, trial, shows_it) if alone else shrink(exam, trial)
     printed = None
     if evidence.printed:
@@ -129,7 +144,11 @@ def _likeness(exam: Exam, causes: Causes, listing: Listing) -> float:
     """How near its results are, scaled down for code that is far too short to do the work."""
     if not causes.nearest or is_idle(exam, causes.nearest):
         return 0
-    near = mean(closeness(exam, trial) for trial in causes.nearest)
+    own, *edited = (
+        mean(closeness(exam, trial) for trial in trials)
+        for trials in (causes.nearest, *filter(None, causes.nearer))
+    )
+    near = max([own, *(AFTER_EDITS * one for one in edited)])
     written = sum(code_size("\n".join(line.text for line in part.lines)) for part in listing)
     enough = min(written / (0.5 * exam.oracle.code_size(exam.exercise)), 1) if listing else 1
     return near * enough**2

@@ -27,10 +27,13 @@ class Names(NamedTuple):
     program: str = ""  # one that has them
 
 
-def named(exam: Exam, evidence: Evidence, programs: Iterable[str] | None = None) -> Names:
+def named(
+    exam: Exam, evidence: Evidence, programs: Iterable[str] | None = None, wary: bool = False
+) -> Names:
     """A wrong name is worse than none, so every reply counts: right ones as well.
 
-    `programs` are the suspects, which are otherwise the single mistakes.
+    `programs` are the suspects, which are otherwise the single mistakes. Be `wary` where other
+    bugs may be at work: a mistake that adds freedom can then fit by luck.
     """
     trials, core = evidence.trials, evidence.findings[0]
     wrong = [finding.wrong for finding in evidence.findings if finding.wrong]
@@ -51,14 +54,16 @@ def named(exam: Exam, evidence: Evidence, programs: Iterable[str] | None = None)
     def undecided() -> bool:
         return len({frozenset(hints_of(program)) for program in suspects}) > 1
 
-    # The counts checks that were left waiting earn nothing, but they can part two mistakes, and
-    # they show up a mistake that adds freedom and so fits by luck.
-    if (undecided() or programs is not None) and suspects and not evidence.accidents:
-        waiting = [one.check for one in evidence.findings if one.counts is None]
-        counted = [exam.run(check) for check in waiting if check.kind == COUNTS]
-        suspects = [program for program in suspects if _counts_fit(exam, program, counted)]
+    # The counts checks that were left waiting earn nothing, but they can part two mistakes.
+    if (undecided() or wary) and suspects:
+        done = {one.check: one for one in evidence.findings if one.counts is not None or one.fault}
+        checks = [check for check in exam.exercise.checks if check.kind == COUNTS]
+        counted = [
+            done.get(c) or (Finding(c) if evidence.accidents else exam.run(c)) for c in checks
+        ]
+        suspects = [program for program in suspects if _counts_fit(exam, program, counted, wary)]
     # If the core passed, the code may simply be right there, so compare with the reference too.
-    rivals = suspects if core.status == FAIL else [*suspects, REFERENCE]
+    rivals = suspects if core.status == FAIL and not wary else [*suspects, REFERENCE]
     if suspects and len(rivals) > 1:
         luck = {program: _luck(exam, program, core.trials) for program in rivals}
         suspects = [one for one in suspects if luck[one] < min(luck.values()) + DECISIVE]
@@ -98,12 +103,14 @@ def fits(exam: Exam, program: str, trials: Sequence[Trial]) -> bool:
     return all(exam.could_reply(program, trial) is not False for trial in trials)
 
 
-def _counts_fit(exam: Exam, program: str, findings: Sequence[Finding]) -> bool:
+def _counts_fit(exam: Exam, program: str, findings: Sequence[Finding], wary: bool = False) -> bool:
     for finding in findings:
         if finding.counts is not None:
             theirs = exam.oracle.counts(exam.exercise, program, finding.check)
             if theirs is None or not alike(finding.counts, theirs):
                 return False
+        elif wary and worst(exam.oracle.counts(exam.exercise, program, finding.check) or ()):
+            return False  # the mistake is one of chances, and the code's could not be counted
     return True
 
 

@@ -73,7 +73,15 @@ def is_refused(exercise: Exercise, trial: Trial) -> bool:
     return unless is not None and agree(trial.reply.parts, unless, exercise.tolerance, 0)
 
 
-def could_reply(exercise: Exercise, oracle: Oracle, program: str, trial: Trial) -> bool | None:
+class Tally:
+    """Counts the work of replay, so that a search can be bounded without a clock."""
+
+    steps = 0
+
+
+def could_reply(
+    exercise: Exercise, oracle: Oracle, program: str, trial: Trial, tally: Tally | None = None
+) -> bool | None:
     """Could `program`, with some luck, have given this very reply? None if that is not known."""
     check, case, reply, _ = trial
 
@@ -84,6 +92,8 @@ def could_reply(exercise: Exercise, oracle: Oracle, program: str, trial: Trial) 
     others = []
     try:
         for path in oracle.paths(exercise, program, trial):
+            if tally:
+                tally.steps += 2 + len(path.events)
             if same(reply, path):
                 return True
             others.append(path)

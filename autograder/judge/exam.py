@@ -51,13 +51,14 @@ class Exam:
         self.homework, self.exercise, self.runner = homework, exercise, runner
         self.oracle, self.seed, self.fresh = oracle, seed, f"{seed} fresh {fresh}"
         self._cases: dict[object, list[Case]] = {}
+        self.tally = exact.Tally()
         self._accidents = 0
         self._answered = self._failed = self._timed_out = False
 
     def on(self, runner: Runner) -> Exam:
         """The same exam for other code. Sharing the cases saves finding their answers again."""
         exam = Exam(self.homework, self.exercise, runner, self.oracle, self.seed)
-        exam.fresh, exam._cases = self.fresh, self._cases
+        exam.fresh, exam._cases, exam.tally = self.fresh, self._cases, self.tally
         return exam
 
     @property
@@ -153,7 +154,7 @@ class Exam:
         return exact.is_right(self.exercise, self.oracle, trial)
 
     def could_reply(self, program: str, trial: Trial) -> bool | None:
-        return exact.could_reply(self.exercise, self.oracle, program, trial)
+        return exact.could_reply(self.exercise, self.oracle, program, trial, self.tally)
 
     def _guarded(self, use: Callable[[Proxy], T], calls: list[Call]) -> T:
         """Run a check's own code on the student's results, whose shapes it takes on trust."""

@@ -29,5 +29,9 @@ class Diagnosis(NamedTuple):
     plays: bool = False  # it plays its episodes to their ends
     results_right: float = 0  # the share of its several results that are always right
     likeness: float = 0  # from 0 to 1: how much of the right behaviour it has, bugs found aside
+    # Other exercises: whose bugs were put right for this one; that is the cause; that may be.
+    excused: tuple[str, ...] = ()
+    blames: str = ""
+    suspects: tuple[str, ...] = ()
     detail: str = ""  # the first failure, opened up
     printed: str | None = None  # by the call that is shown there

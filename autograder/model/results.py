@@ -43,6 +43,7 @@ class ExerciseResult:
     spots: Sequence[Spot] = ()
     repaired: bool = False  # edits at those spots make every check pass
     unanswered: str = ""  # of the questions: a line for each that has no valid answer
+    suspects: Sequence[str] = ()  # other failing exercises that it calls, which may be the cause
     blames: str = ""  # another exercise whose failure is the cause of this one's
     score: float = 0
     basis: str = ""  # how the score came about, unless every check simply passes

@@ -49,6 +49,9 @@ def advice(exercise: ExerciseResult) -> str:
     blocks = [f"Likely cause: {mistake.name}.\n{mistake.text}" for mistake in exercise.mistakes]
     if exercise.blames:
         blocks.insert(0, f"It goes wrong through your {exercise.blames}. Fix that first.")
+    elif exercise.suspects:
+        others = " and ".join(exercise.suspects)
+        blocks.append(f"It also calls your {others}, which fails too, so the cause may lie there.")
     if exercise.spots:
         these = "this line" if len(exercise.spots) == 1 else "each of these lines"
         gain = "every check pass" if exercise.repaired else "more cases come out right"

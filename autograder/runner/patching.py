@@ -25,6 +25,7 @@ from autograder.model.calls import TIMEOUT, Call, Fault, Reply
 from autograder.runner.calling import execute, look_up
 
 Piece = tuple[str, str, str]  # a top-level statement: its module, a file name for it, its text
+ENDLESS = "It did not stop. Is a loop endless?"
 ENOUGH_LOOKS = 12  # at one expression, to learn what kinds of value it has
 
 
@@ -70,7 +71,7 @@ class Patcher:
         reply = execute(look_up(self.names, name), n_parts, call)
         left = length_hint(self._turns), length_hint(self._steps)
         if not all(left):
-            reply = Reply(fault=Fault(TIMEOUT, "It did not stop. Is a loop endless?"))
+            reply = Reply(fault=Fault(TIMEOUT, ENDLESS))
         return reply, turns + steps - sum(left)
 
     def _refuel(self, turns: int, steps: int) -> None:

@@ -95,7 +95,7 @@ def main() -> None:
                 send()
             case ["kinds"]:
                 send(kinds={key: sorted(kinds) for key, kinds in patcher.kinds.items()})
-            case ["try", name, n_parts, call, fuel, variants]:
+            case ["try", name, n_parts, call, (turns, steps, left), variants]:
                 for variant in variants:
                     try:
                         if variant:
@@ -103,7 +103,11 @@ def main() -> None:
                     except (SyntaxError, ValueError, RecursionError):
                         reply(Reply(fault=Fault(ERROR, "The edit is not valid Python.")))
                     else:
-                        reply(*patcher.run(name, n_parts, call, *fuel))
+                        result, used = patcher.run(
+                            name, n_parts, call, min(turns, left), min(steps, left)
+                        )
+                        left = max(left - used, 1)  # of the loops that all the variants may make
+                        reply(result, used)
                 if any(variants):
                     patcher.define()
 

@@ -17,6 +17,7 @@ MOST, MOST_FOR_RESULTS = 0.9, 0.6
 OTHER, MOST_FOR_OTHER, PLAYS = 0.2, 0.3, 0.1
 MOST_UNEXPLAINED = 0.55, 0.5  # where no bug was found, and where one of several was
 LIKE = 0.05, 0.35  # the likeness at which that credit begins, and at which it is whole
+EXCUSED = "What is wrong in {} was put right for this, so that it costs points only there."
 
 
 class Score(NamedTuple):
@@ -45,11 +46,12 @@ def score(homework: Homework, exercise: Exercise, evidence: Evidence, found: Dia
         result.status = WAIT if unproven or repeats else finding.status
         result.runs = finding.runs
     worth = sum(check.worth for check in checks if check.status != SERVER)
+    excuse = EXCUSED.format(" and ".join(found.excused)) if found.excused else ""
     if not evidence.failed:
-        return Score(checks, points_passed(checks))
+        return Score(checks, points_passed(checks), excuse)
     earned = points_passed(checks) / worth
     share, basis = _share(evidence, found, earned, homework.slip_credit)
-    return Score(checks, round(share * worth, 6), f"{share:.0%} {basis}")
+    return Score(checks, round(share * worth, 6), f"{share:.0%} {basis} {excuse}".strip())
 
 
 def _share(

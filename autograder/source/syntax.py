@@ -27,6 +27,8 @@ class Broken(NamedTuple):
     name: str
     line: int
     message: str
+    first: int  # the line on which it starts
+    text: str
 
 
 class Unit(NamedTuple):
@@ -177,4 +179,6 @@ def _describe(error: SyntaxError, lines: list[str], offset: int) -> Broken:
         next(filter(None, defined.groups())) if defined else "",
         offset + index + 1,
         f"    {line.strip()[:200]}\n    {caret}\n{type(error).__name__}: {words}",
+        offset + 1,
+        "\n".join(lines),
     )

@@ -5,6 +5,8 @@ from __future__ import annotations
 import random
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,11 +16,13 @@ from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.figures import figures_of
 from autograder.model.results import ExerciseResult, HomeworkResult
-from autograder.pipeline import grade_here, grade_questions, oracle_for
+from autograder.pipeline import Options, grade, grade_here, grade_questions, oracle_for
 from autograder.report import text
 from autograder.report.lines import lines_of, omissions
 from autograder.runner.calling import InProcess
 from autograder.runner.output import HeadAndTail
+from autograder.runner.remote import Sandbox
+from autograder.submission.find import Upload
 
 FEWER = 5  # a notebook's figure makes a fifth of the runs, to take seconds on one core
 
@@ -39,7 +43,7 @@ class Grader:
     """`names` is the notebook's `globals()`, so it always sees the latest definitions."""
 
     def __init__(self, homework: str, names: Mapping[str, Any]) -> None:
-        course = Course.find()
+        self.course = course = Course.find()
         self.homework = course.homeworks(homework)[0]
         self.oracle, self.runner = oracle_for(course, self.homework), InProcess(names)
 
@@ -50,19 +54,37 @@ class Grader:
             result = HomeworkResult(
                 homework.name, homework.title, "this notebook", frozen=not self.oracle.live
             )
-            result.exercises = list(map(self._grade, homework.exercises))
+            result.exercises = self._grade(list(homework.exercises))
             if homework.questions:
                 answers = self.runner.answers()
                 result.exercises.append(grade_questions(homework, answers, self.oracle))
             print(text.report(result))
         else:
-            one = self._grade(getattr(exercise, "__name__", str(exercise)))
+            (one,) = self._grade([getattr(exercise, "__name__", str(exercise))])
             print(f"{one.name}  {text.points(one.score, one.worth)}\n{text.body(one)}")
 
-    def _grade(self, name: str) -> ExerciseResult:
+    def _grade(self, names: list[str]) -> list[ExerciseResult]:
+        results = {name: self._grade_here(name) for name in names}
+        failing = [name for name, result in results.items() if result.started and not result.passed]
+        for closer in self._from_history(failing):
+            # The cells may not tell the whole story. If they pass for no reason, trust the kernel.
+            if closer.started and closer.basis and not closer.grader_fault:
+                results[closer.name] = closer
+        return list(results.values())
+
+    def _from_history(self, names: list[str]) -> list[ExerciseResult]:
+        """Grade the cells that have been run, in a worker: edited code must not run in here."""
+        history = self.runner.names.get("_ih")  # where IPython keeps them
+        if not names or not history:
+            return []
+        upload = partial(Upload.of_cells, history[1:], Path.cwd())
+        sandbox, options = Sandbox(self.course.root), Options(names)
+        return grade(self.course, self.homework, upload, sandbox, options, self.oracle).exercises
+
+    def _grade_here(self, name: str) -> ExerciseResult:
         exercise = _chosen(self.homework.exercises, name, "exercise")
         with _apart() as output:
-            exam = Exam(self.homework, exercise, self.runner, self.oracle, "notebook")
+            exam = Exam(self.homework, exercise, self.runner, self.oracle, self.course.secret())
             result = grade_here(exam)
         result.printed = output.take()
         return result

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from autograder.model.homework import Homework
 from autograder.source.statements import Statement, closure, statements_of
 from autograder.submission import files as listing
 from autograder.submission.files import Files
-from autograder.submission.reading import Source, decode, read_source
+from autograder.submission.reading import Source, decode, read_source, source_of_cells
 
 CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
 NEVER_WORK = re.compile(r"(checks|cases|figures|mistakes|conftest|test_.*|.*_test)\.py$")
@@ -63,6 +63,17 @@ class Upload:
             near = path.absolute().is_relative_to(Path.cwd())
             place = Path(os.path.relpath(path)) if near else path
             self._shown = (place.parent if self.only else place).as_posix()
+
+    @classmethod
+    def of_cells(cls, cells: Sequence[str], folder: Path) -> Upload:
+        """The cells that a kernel has run, in order, with their neighbours in `folder`."""
+        name = PurePosixPath("this notebook")
+        upload = cls(Path(__file__), shown="", neighbours=True)
+        upload.path, upload.only, upload.files = folder / name, name, {}
+        labelled = [(f"{name}, cell [{number}]", code) for number, code in enumerate(cells, 1)]
+        source = source_of_cells(labelled)
+        upload._code[name] = Code(name, str(name), source, statements_of(source.units))
+        return upload
 
     def look_beside(self, name: str) -> None:
         """Add a neighbour that a file named alone asks for, if it may have neighbours."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -38,14 +38,19 @@ def read_source(name: PurePosixPath, label: str, data: bytes) -> Source:
         pieces = [(label, text)]
     if sum(len(code) for _, code in pieces) > MAX_CODE:
         raise Refused(f"{label} holds more than {MAX_CODE // MB} MB of code, which is the limit.")
+    if [place for place, _ in pieces] == [label]:
+        return Source(list(_units(label, re.sub(r"\r\n?", "\n", text))), {})
+    return source_of_cells(pieces)
+
+
+def source_of_cells(cells: Iterable[tuple[str, str]]) -> Source:
+    """Each cell is given as its label and its text."""
     source = Source([], {})
-    for place, code in pieces:
+    for place, code in cells:
         code = re.sub(r"\r\n?", "\n", code)
-        magic = re.match(r"\s*%%(\w+)(.*)", code) if place != label else None
-        if magic:
+        if magic := re.match(r"\s*%%(\w+)(.*)", code):
             code = "\n" * code.count("\n", 0, magic.end()) + code[magic.end() :]
-        if place != label:
-            code = textwrap.dedent(code)
+        code = textwrap.dedent(code)
         if not magic or magic[1] in RUNS_ITS_BODY:
             source.units.extend(_units(place, code))
         elif magic[1] in ("writefile", "file") and magic[2].strip().endswith(".py"):

@@ -25,11 +25,15 @@ from autograder.submission.plan import Submission, filename
 from autograder.values.adapter import size
 
 Fuel = tuple[int, int]  # how many turns of `while` loops, and of `for` loops, one call may make
-PLENTY: Fuel = (200_000, 5_000_000)
-SECONDS_FOR_A_VARIANT = 2.0
+LITTLE: Fuel = (400, 4000)
+MODEST: Fuel = (1000, 30_000)
+AMPLE: Fuel = (12_000, 150_000)
+PLENTY: Fuel = (100_000, 20_000_000)
+SECONDS_FOR_A_VARIANT = 1.0
 # Effort stands in for time, so that a search ends at the same point on every machine. One unit is
 # about a microsecond.
-PER_CALL, PER_LOOP, PER_NUMBER, PER_LINE, PER_ACCIDENT = 130, 4, 1, 14, 1_500_000
+PER_CALL, PER_LOOP, PER_NUMBER, PER_LINE, PER_ACCIDENT = 130, 6, 1, 14, 1_000_000
+MANY, NO_LIMIT = 100_000, 10**15
 Key = tuple[str, int]  # a top-level statement: its unit's label, and its first line
 
 
@@ -86,6 +90,7 @@ class Bench:
         self.runner, self.exercise, self.seconds_left = runner, exercise, seconds_left
         self.listing: Listing = ()
         self.effort = 0
+        self.limit = NO_LIMIT  # of the effort. Beyond it, edits are no longer tried
 
     def load(self, listing: Listing) -> None:
         if listing != self.listing:
@@ -124,7 +129,7 @@ class Bench:
             for edit in edits
         ]
         replies: list[Reply] = []
-        while len(replies) < len(variants) and self.seconds_left() > 0:
+        while len(replies) < len(variants) and self.effort < self.limit and self.seconds_left() > 0:
             rest = variants[len(replies) :]
             replies += [reply for reply, _ in self._try(call, fuel, rest, SECONDS_FOR_A_VARIANT)]
         return replies
@@ -135,11 +140,14 @@ class Bench:
     def _try(
         self, call: Call, fuel: Fuel, variants: Sequence[tuple[int, str] | None], seconds: float
     ) -> Iterator[tuple[Reply, int]]:
-        target = [self.exercise.name, len(self.exercise.returns), call, fuel]
+        left = NO_LIMIT if fuel == PLENTY else max((self.limit - self.effort) // PER_LOOP, 1)
+        target = [self.exercise.name, len(self.exercise.returns), call, (*fuel, left)]
         each = PER_CALL + (PER_NUMBER * size(call) + 2 * PER_LOOP) * (call.repeat or 1)
         for reply, used in self.runner.try_variants(target, variants, seconds):
             died = reply.fault and reply.fault.kind in ACCIDENTS and not used
-            self.effort += each + PER_LOOP * used + (PER_ACCIDENT if died else 0)
+            # Only very light loops go round this often.
+            loops = PER_LOOP * min(used, MANY) + max(used - MANY, 0) // 4
+            self.effort += each + loops + (PER_ACCIDENT if died else 0)
             yield reply, used
 
     def profile(self, listing: Listing, calls: Sequence[tuple[Call, Fuel]]) -> Profile:

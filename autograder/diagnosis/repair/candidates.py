@@ -8,13 +8,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.expressions import Site, changes
 from autograder.diagnosis.repair.listing import Edit, Line, Listing, parsed
 from autograder.diagnosis.repair.profile import Profile, expressions, is_value, source_of
 from autograder.diagnosis.repair.statements import Body, rewritings
+from autograder.source.fragments import words
 
 MAX_LINES = 250  # that a failing run reaches. No more than these are edited
 ONLY_SHOWS = re.compile(r"(print\(|raise\b|import |from |plt\.|logging\.|warnings\.)")
+# Of two repairs, the plainer one is more often at the bug.
+FIRST_AMONG_EQUALS = {ideas.UNWANTED: 0.0, ideas.OTHER_VALUE: 0.1, ideas.CONSTANT: 0.2}
+FIRST_AMONG_EQUALS |= {ideas.OPERATOR: 0.3, ideas.OFF_BY_ONE: 0.3, ideas.ARGUMENTS: 0.3}
 
 
 class Splice(NamedTuple):
@@ -55,11 +60,31 @@ def candidates(profile: Profile, suspects: Collection[tuple[int, int]]) -> list[
         for function in dict.fromkeys(functions):
             if part.lines[function.start].text.startswith("def "):
                 edits += Body(profile, number, function).edits()
-    edits.sort(key=lambda edit: edit.rank - 1.5 * ((edit.part, edit.origin) in suspects))
+    unused = _unused_parameters(listing)
+
+    def order(edit: Edit) -> tuple[float, int, int]:
+        new = " ".join(line.text for _, lines in edit.changes for line in lines) if unused else ""
+        likely = (edit.part, edit.origin) in suspects or not unused.isdisjoint(words(new))
+        # What is missing could be put in at several points. People look for it at the last.
+        last = edit.idea in (ideas.MISSING, ideas.SPECIAL_CASE)
+        rank = edit.rank - 1.5 * likely + FIRST_AMONG_EQUALS.get(edit.idea, 0.5)
+        return rank, -edit.part * last, -edit.origin * last
+
+    edits.sort(key=order)
     unique: dict[object, Edit] = {}
     for edit in edits:
         unique.setdefault((edit.part, edit.changes), edit)
     return list(unique.values())
+
+
+def _unused_parameters(listing: Listing) -> set[str]:
+    """An edit that brings one of these into use is likely to be right."""
+    unused = set()
+    for part in (part for part in listing if part.editable):
+        head = parsed(part.lines[0].text) or ast.Pass()
+        body = set(re.findall(r"\w+", " ".join(line.text for line in part.lines[1:])))
+        unused |= {one.arg for one in ast.walk(head) if isinstance(one, ast.arg)} - body
+    return unused
 
 
 def _optional_parameters(listing: Listing) -> dict[str, list[str]]:
@@ -98,6 +123,8 @@ def _twins(splices: list[Splice]) -> Iterator[list[Splice]]:
         if splice.rank < 2:
             line, node = splice.line, splice.node
             old = source_of(line.text, node)
+            if splice.idea in (ideas.CAP, ideas.SENTINEL) and splice.rank < 0:
+                groups[splice.idea].append(splice)
             groups[old, splice.new].append(splice)
             groups[line, old, splice.new].append(splice)
             if node in around[line]:

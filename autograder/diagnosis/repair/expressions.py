@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
 from autograder.diagnosis.repair import ideas
-from autograder.diagnosis.repair.profile import Kinds, Value, is_value, source_of
+from autograder.diagnosis.repair.profile import SCALARS, TABLES, Kinds, Value, is_value, source_of
 
 Change = tuple[str, str, int]
 NP = "__rl__.np"  # whatever the student calls numpy, if anything
-SCALARS, TABLES = {"int", "number"}, {"table1", "table2", "table3"}
 SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
 SIGNS |= {ast.FloorDiv: "//", ast.Pow: "**", ast.Mod: "%"}
 COMPARISONS = [["<", "<=", ">", ">=", "==", "!="], ["in", "not in"]]
@@ -122,6 +122,14 @@ def _other_values(site: Site) -> Iterator[Change]:
 def _of_constant(value: object, negated: bool) -> Iterator[Change]:
     if isinstance(value, bool):
         yield str(not value), ideas.CONSTANT, 0
+    elif isinstance(value, str) and re.fullmatch(r"[a-zA-Z, ]+->[a-zA-Z ]*", value):
+        letters = [index for index, letter in enumerate(value) if letter.isalpha()]  # of an einsum
+        for one, other in combinations(letters, 2):
+            if value[one:other].isalpha():
+                yield repr("".join(_swapped(list(value), one, other))), ideas.ORDER, 0
+        for index in letters:
+            for letter in dict.fromkeys(filter(str.isalpha, value)):
+                yield repr(value[:index] + letter + value[index + 1 :]), ideas.CONSTANT, 1
     elif isinstance(value, int | float):
         if value >= LARGE:
             if not negated:
@@ -216,6 +224,8 @@ def _of_call(site: Site, node: ast.Call, signatures: dict[str, list[str]]) -> It
     for inner in (*node.args[:3], *receivers):
         if is_value(inner) and site.of(inner) not in ("np", "numpy"):
             yield site.of(inner), ideas.EXTRA, 0
+            if "number" in site.kinds and name not in ("float", "abs"):
+                yield f"{NP}.max(abs({site.of(inner)}))", ideas.FUNCTION, 2
     for index in range(len(given)) if len(given) > 1 or receivers else ():
         yield calling(given[:index] + given[index + 1 :]), ideas.ARGUMENTS, 1
     for one, other in combinations(range(len(node.args)), 2):
@@ -229,6 +239,11 @@ def _of_call(site: Site, node: ast.Call, signatures: dict[str, list[str]]) -> It
         for extra in ("axis=0", "axis=1", "axis=-1", "keepdims=True"):
             if extra.split("=")[0] not in passed:
                 yield calling([*given, extra]), ideas.ARGUMENTS, 1
+    if name in ("isclose", "allclose"):
+        for extra in ("rtol=0", "atol=0", *(f"atol={one.text}" for one in site.names("number"))):
+            yield calling([*given, extra]), ideas.ARGUMENTS, 1
+    if len(node.args) == 2 and site.kinds & {*SCALARS, *TABLES}:
+        yield from ((f" {sign} ".join(given[:2]), ideas.FUNCTION, 2) for sign in "+-*")
     if name == "enumerate":
         yield calling([*given, "1"]), ideas.OFF_BY_ONE, 1
     if name in ("max", "min") and len(given) == 1 and not receivers:
@@ -279,7 +294,10 @@ def _wrapped(site: Site) -> Iterator[Change]:
     text, kinds, parent = site.text, site.kinds, site.parent
     indexed = isinstance(parent, ast.Subscript | ast.Attribute) and parent.value is site.node
     returned = isinstance(parent, ast.Return)
-    if "flag" in kinds or site.node is getattr(parent, "test", None):
+    tested = site.node is getattr(parent, "test", None) or site.node in getattr(parent, "ifs", ())
+    if "flag" not in kinds and (tested or isinstance(parent, ast.BoolOp)):
+        yield f"{text} is not None", ideas.CONDITION, 0  # where 0 is a value like any other
+    if "flag" in kinds or tested:
         yield f"not {text}", ideas.CONDITION, 0
         for flag in site.names("flag"):
             for joint, rank in (("or", 0), ("and", 1), ("and not", 0), ("or not", 1)):
@@ -295,6 +313,8 @@ def _wrapped(site: Site) -> Iterator[Change]:
         yield from _with_arithmetic(site)
     if kinds & {*SCALARS, *TABLES} and isinstance(getattr(parent, "op", None), ast.Div):
         yield f"{text} + ({text} == 0)", ideas.ZERO, 0
+    if "number" in kinds and isinstance(site.node, ast.Call):
+        yield f"{NP}.nan_to_num({text})", ideas.ZERO, 0
     if "number" in kinds and (returned or isinstance(parent, ast.Subscript | ast.Tuple)):
         yield f"int({text})", ideas.SHAPE, 1
     if kinds & {*TABLES, "dict", "items"}:
@@ -357,4 +377,4 @@ def _reshaped(site: Site, idea: str) -> Iterator[Change]:
     forms += ["{}[..., None]", NP + ".nan_to_num({})", NP + ".array({})"]
     for form in forms:
         about = ideas.MISSING if "/" in form else ideas.ZERO if "nan" in form else idea
-        yield form.format(text, text), about, 0 if idea == ideas.RESULT else 2
+        yield form.format(text, text), about, 1 if idea == ideas.RESULT else 2

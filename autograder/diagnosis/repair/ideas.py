@@ -27,6 +27,7 @@ CAP = "A fixed limit here stops it early on long inputs. There should be no cap.
 SENTINEL = "A fixed number stands in for infinity here, and real values can lie beyond it."
 MARGIN = "A small fixed number here is too coarse for some inputs."
 RESULT = "The work is done, but it is not returned in the form that the docstring asks for."
+SYNTAX = "Python cannot read this line as it stands."
 SWAPPED = "The results are right, but they are returned in the wrong order."
 # With one of these faults, the code is still right on ordinary input.
 MINOR = (CAP, SENTINEL, MARGIN, RESULT, SWAPPED)

@@ -135,6 +135,20 @@ def _tidied(line: Line) -> Line:
 @lru_cache(maxsize=5000)
 def _guarded(line: Line) -> str:
     text = line.text
+    if " for " in text and (node := parsed(text)):
+        ends = [
+            (column, mark)
+            for inner in ast.walk(node)
+            if isinstance(inner, ast.comprehension)
+            for column, mark in (
+                (inner.iter.col_offset, b"__rl__.steps("),
+                (inner.iter.end_col_offset or 0, b")"),
+            )
+        ]
+        data = text.encode()
+        for column, mark in sorted(ends, reverse=True):
+            data = data[:column] + mark + data[column:]
+        text = data.decode()
     if line.opens_block and text.startswith("while "):
         text = f"while __rl__.turn() and ({text[6:-1]}):"
     elif line.opens_block and text.startswith("for "):

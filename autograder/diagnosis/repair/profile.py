@@ -13,6 +13,7 @@ from autograder.source.fragments import words
 
 Kinds = frozenset[str]
 UNKNOWN: Kinds = frozenset()
+SCALARS, TABLES = {"int", "number"}, {"table1", "table2", "table3"}
 MAX_WORDS = 8  # of an expression that is tried in another's place
 
 
@@ -153,7 +154,14 @@ class Profile:
                 bound = names & ever <= local.keys() and (i == index or bool(names & ever))
                 if kinds and names and bound and len(words(text)) <= MAX_WORDS:
                     found.setdefault(text, Value(text, kinds, len(words(text)) == 1))
+        tables = [one for one in found.values() if one.is_parameter and one.kinds & TABLES]
         for value in list(found.values()):
+            # Where one table is indexed, another that was passed in might be indexed alike.
+            table, bracket, place = value.text.partition("[")
+            if bracket and table.isidentifier() and "number" in value.kinds and place.endswith("]"):
+                for other in (one for one in tables if one.kinds & local.get(table, UNKNOWN)):
+                    text = other.text + bracket + place
+                    found.setdefault(text, Value(text, frozenset(["number"]), False))
             for field in _fields(value):
                 found.setdefault(field.text, field)
         return list(found.values())

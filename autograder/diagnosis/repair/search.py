@@ -8,12 +8,13 @@ from the edits that came nearest.
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from autograder.diagnosis.closeness import closeness
 from autograder.diagnosis.repair import ideas
-from autograder.diagnosis.repair.bench import PLENTY, Bench, Fuel
+from autograder.diagnosis.repair.bench import AMPLE, LITTLE, MODEST, NO_LIMIT, PLENTY, Bench, Fuel
 from autograder.diagnosis.repair.candidates import candidates
 from autograder.diagnosis.repair.listing import Edit, Listing, applied, parsed
 from autograder.judge.exam import Exam
@@ -28,7 +29,9 @@ from autograder.values.calls import SHORT, smaller_calls
 
 BATCH = 120  # edits that are tried before any of them is looked at closer
 SHORTLIST, CHILDREN = 24, 3  # edits that are tried on every probe, and that are gone on from
-LITTLE: Fuel = (400, 4000)
+PER_REPLAYED = 8  # the effort of one step of replay
+LAST_LOOK = 1_500_000  # further effort, to finish with the edit in hand
+MOST_LONG_RUNS = 5  # edits from one batch that may fail nothing but counts
 MOST_ADDED = 0.4  # of the student's own code. More than that is no longer a small repair
 
 
@@ -57,6 +60,7 @@ class Search:
     ) -> None:
         self.exam, self.bench, self.is_known = exam, bench, is_known
         self.probes, self.n_small = list(probes), len(probes)
+        self._short = max((size(probe.case.call) for probe in probes), default=0)
         self.probes += [finding.wrong for finding in evidence.failed if finding.wrong]
         failed = [finding.check for finding in evidence.failed]
         # Exact checks and counts leave no room for code that converges elsewhere.
@@ -67,7 +71,14 @@ class Search:
         self._limit = self._may_add = 0
 
     def run(self, listing: Listing, most_edits: int, effort: int) -> Attempt | None:
-        self._limit = self.bench.effort + effort
+        self._limit = self._effort() + effort
+        self.bench.limit = self.bench.effort + effort + LAST_LOOK
+        try:
+            return self._best_first(listing, most_edits)
+        finally:
+            self.bench.limit = NO_LIMIT
+
+    def _best_first(self, listing: Listing, most_edits: int) -> Attempt | None:
         own = sum(code_size("\n".join(line.text for line in part.lines)) for part in listing)
         self._may_add = max(int(MOST_ADDED * own), 2)
         waiting, seen = [Attempt(listing)], [listing]
@@ -91,8 +102,17 @@ class Search:
         findings = (exam.run(check, hasty=True) for check in self.checks)
         return next((one for one in findings if one.status == FAIL or one.undecided), None)
 
+    def _effort(self) -> int:
+        return self.bench.effort + PER_REPLAYED * self.exam.tally.steps
+
+    def _fits_known(self, trials: list[Trial]) -> bool:
+        """Long cases are left out: replaying every mistake on them would take all the effort."""
+        short = [one for one in trials if size(one.case.call) <= self._short]
+        affordable = self._effort() < self._limit and not any(one.reply.fault for one in short)
+        return affordable and self.is_known(short)
+
     def _spent(self) -> bool:
-        return self.bench.effort >= self._limit or self.bench.seconds_left() <= 0
+        return self._effort() >= self._limit or self.bench.seconds_left() <= 0
 
     def _trial(self, probe: int, reply: Reply) -> Trial:
         return self.probes[probe]._replace(reply=reply)
@@ -108,7 +128,7 @@ class Search:
         for probe in range(len(self.probes)):
             # A long case can wait until the short ones pass.
             if probe not in attempt.loops and (probe < self.n_small or not self._wrong(attempt)):
-                fuel = (1000, 30_000) if probe < self.n_small else (20_000, PLENTY[1])
+                fuel = MODEST if probe < self.n_small else AMPLE
                 reply, attempt.loops[probe] = self.bench.once(self.probes[probe].call, fuel)
                 attempt.trials[probe] = self._trial(probe, reply)
 
@@ -118,7 +138,7 @@ class Search:
     def _fuel(self, parent: Attempt, probe: int) -> Fuel:
         """Enough for right code, and little enough that an endless loop costs little."""
         if probe >= self.n_small:
-            return 20_000, PLENTY[1]
+            return AMPLE
         fault = parent.trials[probe].reply.fault
         if fault and fault.kind == TIMEOUT:
             return LITTLE[0] // 3, LITTLE[1] // 2
@@ -169,45 +189,55 @@ class Search:
                 return repair, []
         return None, self._nearest(parent, wrong, tried)
 
-    def _edits(self, parent: Attempt, focus: int) -> list[Edit]:
+    def _edits(self, parent: Attempt, focus: int, by_chance: bool = False) -> list[Edit]:
         probes = dict.fromkeys([focus, *range(self.n_small)])
         calls = [(self.probes[probe].call, self._fuel(parent, probe)) for probe in probes]
         profile = self.bench.profile(parent.listing, calls)
         reply = parent.trials[focus].reply if focus in parent.trials else Reply()
         room = self._may_add - sum(map(_added, parent.edits))
-        edits = candidates(profile, _suspects(parent.listing, reply))
+        suspects = _drawing(parent.listing) if by_chance else _suspects(parent.listing, reply)
+        edits = candidates(profile, suspects)
         return [edit for edit in edits if _added(edit) <= room]
 
     def _first_repair(self, parent: Attempt, edits: list[Edit]) -> Attempt | None:
-        while edits and not self._spent():
+        long_runs = 0
+        while edits and not self._spent() and long_runs < MOST_LONG_RUNS:
             child = _child(parent, edits.pop(0))
             finding = self.failure(child.listing)
             if finding is None:
                 return child
+            self._first_next_time(finding)
             if finding.wrong:  # what refuted this one is likely to refute the rest
                 self.probes.append(finding.wrong)
                 edits = self._passing(parent, edits, [len(self.probes) - 1])
-            else:  # only long runs are left to put right, and they need a search of their own
-                return None
+            else:
+                long_runs += 1
         return None
+
+    def _first_next_time(self, finding: Finding) -> None:
+        self.checks.sort(key=lambda check: check is not finding.check)
 
     def _by_long_runs(self, parent: Attempt, finding: Finding) -> Attempt | None:
         """Only a long run fails. That is slow, so try just the edits that change a piece of it."""
         if finding.first_call is None or not self.n_small:
             return None
-        piece, edits = _piece_of(finding.first_call), self._edits(parent, 0)
+        self._first_next_time(finding)
+        piece, edits = (
+            _piece_of(finding.first_call),
+            self._edits(parent, 0, by_chance=not finding.fault),
+        )
         seen = {_outcome(self.bench.once(piece, PLENTY)[0])}
         for start in range(0, len(edits), BATCH):
             batch = edits[start : start + BATCH]
             self.bench.count_compiling(batch)
             batch = self._passing(parent, batch, range(self.n_small)[::-4])
+            self.bench.load(parent.listing)
             for edit, reply in zip(batch, self.bench.each(batch, piece, LITTLE), strict=False):
                 outcome = _outcome(reply)
                 if self._spent():
                     return None
                 if not reply.fault and (outcome not in seen or edit.idea == ideas.CAP):
                     seen.add(outcome)
-                    self.checks.sort(key=lambda check: check is not finding.check)
                     child = _child(parent, edit)
                     if not self.failure(child.listing):
                         return child
@@ -223,7 +253,7 @@ class Search:
         for _, reply in moved:
             if (key := _outcome(reply)) not in merits:
                 trial = self._trial(focus, reply)
-                known = not reply.fault and self.is_known([trial])
+                known = self._fits_known([trial])
                 merits[key] = self._merit(focus, reply) + 0.4 * known + _further(before, reply)
         moved.sort(key=lambda pair: -merits[_outcome(pair[1])])
         # A richer case parts those that are right from those that were lucky.
@@ -231,7 +261,7 @@ class Search:
         again = self._replies(parent, [edit for edit, _ in moved[: 8 * SHORTLIST]], rich[0])
         distinct: dict[object, tuple[float, Edit]] = {}
         for (edit, first), (_, reply) in zip(moved, again, strict=False):
-            known = not reply.fault and self.is_known([self._trial(rich[0], reply)])
+            known = self._fits_known([self._trial(rich[0], reply)])
             merit = merits[_outcome(first)] + self._merit(rich[0], reply) + 0.4 * known
             distinct.setdefault((_outcome(first), _outcome(reply)), (merit, edit))
         best = sorted(distinct.values(), key=lambda pair: -pair[0])[:SHORTLIST]
@@ -256,7 +286,7 @@ class Search:
     def _rate(self, attempt: Attempt) -> None:
         merits = [self._merit(probe, trial.reply) for probe, trial in attempt.trials.items()]
         trials = list(attempt.trials.values())
-        attempt.known = bool(trials) and self.is_known(trials)
+        attempt.known = self._fits_known(trials)
         attempt.fitness = sum(merits) / max(len(merits), 1) + 0.3 * attempt.known
 
 
@@ -303,7 +333,17 @@ def _suspects(listing: Listing, reply: Reply) -> set[tuple[int, int]]:
     return found
 
 
+def _drawing(listing: Listing) -> set[tuple[int, int]]:
+    """The lines that draw random numbers, or pass a generator on."""
+    return {
+        (number, line.origin)
+        for number, part in enumerate(listing)
+        for line in part.lines
+        if line.depth and re.search(r"\brng\b|\.(rand|choice|uniform|integers|binomial)", line.text)
+    }
+
+
 def _piece_of(call: Call) -> Call:
-    while size(call) > SHORT and (smaller := next(smaller_calls(call), None)):
+    while size(call.arguments[0]) > SHORT and (smaller := next(smaller_calls(call), None)):
         call = smaller
     return call._replace(repeat=min(call.repeat, 40))

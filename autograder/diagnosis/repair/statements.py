@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from autograder.diagnosis.repair import ideas
-from autograder.diagnosis.repair.expressions import SIGNS, TABLES, Change
+from autograder.diagnosis.repair.expressions import SIGNS, Change
 from autograder.diagnosis.repair.listing import CLAUSE, Edit, Line, Lines, end_of, parsed
-from autograder.diagnosis.repair.profile import Profile, Value, source_of
+from autograder.diagnosis.repair.profile import TABLES, Profile, Value, source_of
 
 
 def rewritings(text: str, values: list[Value]) -> Iterator[Change]:
@@ -201,9 +201,14 @@ class Body:
                     copy = ".copy()" if other.kinds & TABLES else ""
                     rank = 1 if "int" in one.kinds and not one.is_parameter else 2
                     yield f"{one.text} = {other.text}{copy}", ideas.ABSENT, rank
+                if one.kinds == {"other"} and "number" in other.kinds:  # still None
+                    yield f"{one.text} = {other.text}", ideas.ABSENT, 2
                 if "set" in one.kinds and "int" in other.kinds:
                     yield f"{one.text}.add({other.text})", ideas.ABSENT, 1
             if one.kinds & {"int", "number"} and not one.is_parameter:
+                for entry in values if "number" in one.kinds else ():
+                    if entry.text.endswith("]") and "number" in entry.kinds:
+                        yield f"{one.text} = {entry.text}", ideas.ABSENT, 2
                 yield f"{one.text} = 0", ideas.ABSENT, 2
                 yield f"{one.text} += 1", ideas.ABSENT, 2
             if "flag" in one.kinds:

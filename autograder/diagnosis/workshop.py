@@ -1,0 +1,199 @@
+"""Diagnose a submission's failing exercises so that each bug is charged once.
+
+An exercise that rests on code whose bug another has paid for is judged again, with that code
+repaired or, for a building block, with its answers lent.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+from autograder.diagnosis.diagnose import diagnose
+from autograder.diagnosis.explain import explain
+from autograder.diagnosis.repair.bench import Bench, Key, key_of, listing_of
+from autograder.diagnosis.repair.listing import Lines, Listing
+from autograder.diagnosis.repair.typos import mended_submissions
+from autograder.diagnosis.spots import MOST
+from autograder.judge.exam import Exam
+from autograder.model.diagnosis import Diagnosis, Spot
+from autograder.model.evidence import Evidence
+from autograder.model.results import PASS, ExerciseResult
+from autograder.reference.oracle import Oracle
+from autograder.runner.remote import RemoteRunner
+from autograder.submission.plan import Submission, filename
+
+if TYPE_CHECKING:
+    from autograder.reference.live.oracle import LiveOracle
+
+
+class Sitting(NamedTuple):
+    """One version of an exercise's code, and what the checks saw of it."""
+
+    exam: Exam
+    evidence: Evidence
+    listing: Listing
+
+    @property
+    def merit(self) -> tuple[int, bool]:
+        return sum(one.status == PASS for one in self.evidence.findings), self.evidence.answered
+
+
+class Workshop:
+    """`result_of` grades another exercise, and `seconds_left` is the CPU time that remains."""
+
+    def __init__(
+        self,
+        submission: Submission,
+        runner: RemoteRunner,
+        oracle: Oracle,
+        result_of: Callable[[str], ExerciseResult],
+        seconds_left: Callable[[], float],
+    ) -> None:
+        self.original = self.submission = submission  # the latter has its typos mended
+        self.runner, self.oracle = runner, oracle
+        self.result_of, self.seconds_left = result_of, seconds_left
+        self._repairs: dict[str, dict[Key, Lines]] = {}
+
+    def diagnose(
+        self, exam: Exam, evidence: Evidence, verdict: Callable[[Evidence], None]
+    ) -> tuple[Evidence, Diagnosis]:
+        """The evidence that counts, which `verdict` is told before any search, and its diagnosis."""
+        name = exam.exercise.name
+        called, failing = self._related(name)
+        bench = Bench(self.runner, exam.exercise, self.seconds_left)
+        try:
+            own = Sitting(exam, evidence, listing_of(self.original, name, {}, ()))
+            mended = {k: v for other in failing for k, v in self._repairs.get(other, {}).items()}
+            unmended = [
+                other for other in called if other in failing and other not in self._repairs
+            ]
+            lent = self._lend(unmended)
+            sitting = self._again(own, bench, listing_of(self.submission, name, mended, lent))
+            helped = [other for other in failing if other in lent or other in self._repairs]
+            excused = tuple(helped) if sitting is not own else ()
+            if not sitting.evidence.failed:
+                return sitting.evidence, Diagnosis(excused=excused)
+            verdict(sitting.evidence)
+            suspects = {other: failing[other] for other in unmended if other not in excused}
+            readable, typo = (
+                (sitting, None) if suspects else self._read(sitting, bench, mended, lent)
+            )
+            if typo and not readable.evidence.failed:
+                self._repairs[name] = mended
+                detail = explain(sitting.exam, sitting.evidence.failed[0], self.original)
+                found = Diagnosis((), (typo,), 0, 1, explained=True, repaired=True, detail=detail)
+                return sitting.evidence, found._replace(excused=excused)
+            found = self._search(
+                readable, bench, mended, [o for o in called if o not in suspects], suspects
+            )
+            if typo:
+                spots = (typo, *found.spots)[:MOST]
+                found = found._replace(spots=spots, minor_bugs=found.minor_bugs + 1)
+            return readable.evidence, found._replace(excused=excused)
+        finally:
+            bench.load(())
+            self.runner.lender = None
+
+    def _related(self, name: str) -> tuple[list[str], dict[str, ExerciseResult]]:
+        """The exercises that it calls; and which fail, of those and of earlier ones that have a
+        helper in common with it."""
+
+        def code(exercise: str) -> set[object]:
+            return {one for one in self.submission.behind(exercise) if not one.is_import}
+
+        names, own = list(self.submission.homework.exercises), code(name)
+        used = {read for statement in self.submission.behind(name) for read in statement.reads}
+        called = [other for other in names if other in used and other != name]
+        earlier = [other for other in names[: names.index(name)] if own & code(other)]
+        results = {other: self.result_of(other) for other in (*called, *earlier)}
+        return called, {other: result for other, result in results.items() if not result.passed}
+
+    def _lend(self, unmended: list[str]) -> list[str]:
+        exercises = self.submission.homework.exercises
+        names = [name for name in unmended if self.oracle.live and exercises[name].building_block]
+        if names:
+            from autograder.reference.live.lending import Lender
+
+            lender = Lender(cast("LiveOracle", self.oracle), names)
+
+            def in_time(request: Any) -> Any:
+                return lender(request) if self.seconds_left() > 0 else [None, "the time is up"]
+
+            self.runner.lender = in_time
+        return names
+
+    def _again(self, before: Sitting, bench: Bench, listing: Listing) -> Sitting:
+        """Judge other code, unless that does worse: one caller's repair may not suit another."""
+        if [part.lines for part in listing] == [part.lines for part in before.listing]:
+            return before
+        loaded = bench.listing
+        bench.load(listing)
+        exam = before.exam.on(bench)
+        after = Sitting(exam, exam.sit(), listing)
+        if after.merit >= before.merit:
+            return after
+        bench.load(loaded)
+        return before
+
+    def _read(
+        self, sitting: Sitting, bench: Bench, mended: dict[Key, Lines], lent: list[str]
+    ) -> tuple[Sitting, Spot | None]:
+        """If it has a syntax error, the reading of it that does best."""
+        name, best, typo = sitting.exam.exercise.name, sitting, None
+        for submission, spot in list(mended_submissions(self.submission, name)):
+            if best.evidence.failed:
+                other = self._again(sitting, bench, listing_of(submission, name, mended, lent))
+                if other is not sitting and (typo is None or other.merit > best.merit):
+                    best, typo, self.submission = other, spot, submission
+        if typo:
+            bench.load(best.listing)
+        return best, typo
+
+    def _search(
+        self,
+        sitting: Sitting,
+        bench: Bench,
+        mended: dict[Key, Lines],
+        sound: list[str],
+        suspects: dict[str, ExerciseResult],
+    ) -> Diagnosis:
+        exam, evidence, listing = sitting
+        # The bug is not in another exercise that passes, and an unwritten one cannot be edited.
+        listing = tuple(p._replace(editable=False) if p.binds & {*sound} else p for p in listing)
+        listing = listing if all(other.started for other in suspects.values()) else ()
+        found, repaired = diagnose(exam, evidence, self.submission, bench, listing)
+        if repaired:
+            pairs = zip(listing, repaired, strict=True)
+            changed = {key_of(new): new.lines for old, new in pairs if old.lines != new.lines}
+            self._repairs[exam.exercise.name] = mended | changed
+        if blames := _cause_among(suspects, evidence, found, self.submission):
+            return found._replace(blames=blames)
+        if suspects and not repaired:
+            # A broken exercise beneath it can make right code look like a known mistake.
+            return found._replace(suspects=tuple(suspects), mistakes=())
+        return found
+
+
+def _cause_among(
+    failing: Mapping[str, ExerciseResult],
+    evidence: Evidence,
+    found: Diagnosis,
+    submission: Submission,
+) -> str:
+    """Which of the failing exercises that it calls is the cause of this failure, if any is."""
+    first = evidence.failed[0]
+    fault = first.wrong.reply.fault if first.wrong else first.fault
+    for name, other in failing.items():
+        definition = submission.definition(name)
+        if definition is None:  # it is missing, or Python cannot read it
+            if fault and not found.explained:
+                return name
+            continue
+        lines = range(definition.node.lineno, (definition.node.end_lineno or 0) + 1)
+        file, places = filename(definition.unit), set(map(definition.unit.place, lines))
+        stopped_there = fault and any(f == file and n in lines for f, n, _ in fault.frames)
+        same_mistake = set(found.mistakes) & set(other.mistakes) and not found.spots
+        if stopped_there or same_mistake or any(spot.place in places for spot in found.spots):
+            return name
+    return ""
