@@ -17,7 +17,7 @@ from autograder.model.course import Course
 from autograder.model.diagnosis import Diagnosis
 from autograder.model.errors import Problem, Refused
 from autograder.model.evidence import Evidence
-from autograder.model.homework import QUESTIONS, Homework
+from autograder.model.homework import CONVERGENCE, QUESTIONS, Homework
 from autograder.model.results import FAIL, ExerciseResult, HomeworkResult
 from autograder.reference.oracle import Oracle
 from autograder.runner.process import Process
@@ -147,17 +147,21 @@ class Grading:
 
 
 def grade_here(
-    exam: Exam, submission: Submission | None = None, skip: tuple[str, ...] = ()
+    exam: Exam, submission: Submission | None = None, quick: bool = False
 ) -> ExerciseResult:
-    """Grade code that runs in this process. Mistakes are named, but nothing is edited."""
+    """Grade code that runs in this process. Mistakes are named, but nothing is edited.
+
+    If it is `quick`, convergence is not checked, and a name is all the feedback there is.
+    """
     result = _unstarted(exam, submission)
     if result.started:
         with _blaming_ourselves(result, exam.runner):
-            evidence = _judge(result, exam, skip)
+            evidence = _judge(result, exam, (CONVERGENCE,) if quick else ())
             if result.started and evidence.failed:
-                from autograder.diagnosis.diagnose import diagnose
+                from autograder.diagnosis.diagnose import diagnose, name_only
 
-                _record(result, exam, evidence, diagnose(exam, evidence, submission)[0])
+                found = name_only(exam, evidence) if quick else None
+                _record(result, exam, evidence, found or diagnose(exam, evidence, submission)[0])
     return result
 
 

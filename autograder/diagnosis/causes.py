@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from autograder.diagnosis.closeness import is_idle
 from autograder.diagnosis.combining import Combiner
-from autograder.diagnosis.naming import Names, fits, named
+from autograder.diagnosis.naming import Names, fits, named, partly_named
 from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.bench import Bench
 from autograder.diagnosis.repair.listing import Edit, Listing, applied
@@ -16,9 +16,9 @@ from autograder.judge.exam import Exam
 from autograder.model.evidence import Evidence, Trial
 from autograder.model.homework import CONVERGENCE
 from autograder.model.mistakes import Hint
-from autograder.model.results import FAIL, PASS
+from autograder.model.results import PASS
 
-MOST_EDITS, PROBES = 3, 20
+MOST_EDITS, PROBES, MANY_CASES = 3, 20, 4
 # See bench.py for the unit. A mistake that has a name needs only to be located.
 EFFORT, EFFORT_TO_LOCATE = 3_500_000, 1_200_000
 
@@ -125,44 +125,52 @@ class Inquiry:
                 # An edit can also turn an unknown bug into a known one. Then it mends no case.
                 minor = sum(edit.idea in ideas.MINOR for edit in attempt.edits)
                 bugs = names.needed + len(attempt.edits) - minor
-                if self._mends(attempt):
+                removes = any(edit.idea in ideas.REMOVING for edit in attempt.edits)
+                doubtful = removes or _is_another_algorithm(names.hints)
+                if self._mends(attempt) and self._gain(attempt)[0] >= MANY_CASES * doubtful:
                     return Causes(names.hints, attempt.edits, bugs, minor, True)
                 if not _is_another_algorithm(names.hints):
                     return Causes((), (), bugs, minor, True)
         return None
 
-    def _mends(self, attempt: Attempt) -> bool:
-        """Does it get several small cases right that were wrong, and spoil none?"""
-        before = {id(trial.case): self.exam.is_right(trial) for trial in self.small}
+    def _gain(self, attempt: Attempt) -> tuple[int, int]:
+        """How many cases it gets right that were wrong, and the other way round."""
+        known = [*self.small, *(finding.wrong for finding in self.evidence.failed if finding.wrong)]
+        before = {id(trial.case): bool(self.exam.is_right(trial)) for trial in known}
         changes = [
-            bool(self.exam.is_right(trial)) - bool(before[id(trial.case)])
+            bool(self.exam.is_right(trial)) - before[id(trial.case)]
             for trial in attempt.trials.values()
             if id(trial.case) in before
         ]
-        return sum(changes) >= 2 and min(changes) >= 0
+        return changes.count(1), changes.count(-1)
+
+    def _mends(self, attempt: Attempt) -> bool:
+        gained, lost = self._gain(attempt)
+        return attempt.sure or (gained > 0 and not lost) or gained >= lost + MANY_CASES
 
     def _in_part(self, attempts: Sequence[Attempt] = ()) -> Causes:
-        """Something stays unexplained. One bug may be sure all the same."""
-        first, *_ = self.evidence.failed
-        passed = [one for one in self.evidence.findings if one.status == PASS]
-        if len(self.evidence.failed) > 1 and len(first.trials) > 3:
-            names = named(self.exam, self.evidence._replace(findings=(first, *passed)), wary=True)
-            fitting = [fits(self.exam, names.program, [one]) for one in self.small if names.hints]
-            if sum(fitting) > 0.75 * len(self.small) and self.evidence.answered:
-                return Causes(names.hints, (), 1, program=names.program, nearest=self._right())
-        best = sorted(attempts, key=lambda one: -one.fitness)[:1]
-        for attempt in sorted(attempts, key=lambda one: (len(one.edits), -one.fitness))[:1]:
-            evidence = self._sit(attempt.listing)[1]
-            mended = [one.check for one in evidence.findings if one.status != FAIL and one.trials]
-            trials = list(attempt.trials.values())
-            if first.check in mended and self._mends(attempt):
-                return Causes((), attempt.edits, 1, nearest=trials)
-            if not self.evidence.answered and evidence.answered:  # it no longer crashes
-                return Causes((), (), 1, nearest=trials, nearer=[list(best[0].trials.values())])
-        return Causes(nearest=self.small, nearer=[list(one.trials.values()) for one in best])
+        """Something stays unexplained. A name, or a place, may be sure all the same."""
+        names = self._first_failure_named() or partly_named(self.exam, self.small)
+        ranked = sorted(attempts, key=lambda one: -one.fitness)
+        edits: tuple[Edit, ...] = ()
+        nearest = self.small
+        for attempt in [one for one in ranked if len(one.edits) == 1][:1]:
+            edits = attempt.edits if self._mends(attempt) else ()
+            if edits or not self.evidence.answered:  # code that crashes shows nothing as it is
+                nearest = list(attempt.trials.values())
+        nearer = [list(attempt.trials.values()) for attempt in ranked[:1]]
+        bugs = int(bool(names.hints or edits or nearest is not self.small))
+        return Causes(names.hints, edits, bugs, 0, False, (), names.program, nearest, nearer)
 
-    def _right(self) -> list[Trial]:
-        return [trial for trial in self.small if self.exam.is_right(trial)]
+    def _first_failure_named(self) -> Names | None:
+        """A mistake that explains one check in full, and most of the small cases."""
+        first, *others = self.evidence.failed
+        if not others or len(first.trials) < MANY_CASES:
+            return None
+        passed = [one for one in self.evidence.findings if one.status == PASS]
+        names = named(self.exam, self.evidence._replace(findings=(first, *passed)), wary=True)
+        fitting = [fits(self.exam, names.program, [one]) for one in self.small if names.hints]
+        return names if sum(fitting) > 0.8 * len(self.small) else None
 
 
 def _is_another_algorithm(hints: Sequence[Hint]) -> bool:

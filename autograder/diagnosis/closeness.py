@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -44,6 +45,26 @@ def closeness(exam: Exam, trial: Trial) -> float:
     return best
 
 
+def likeness(exam: Exam, trials: Sequence[Trial]) -> float:
+    """The mean closeness, beyond what its answers to other cases would have got by chance."""
+    shaped: dict[object, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        shaped[tuple(part.shape for part in trial.reply.parts)].append(trial)
+    swapped = [
+        trial._replace(reply=trial.reply._replace(parts=other.reply.parts))
+        for group in shaped.values()
+        for trial, other in zip(
+            group, group[len(group) // 2 :] + group[: len(group) // 2], strict=True
+        )
+        if trial is not other
+    ]
+    own, chance = (
+        sum(closeness(exam, trial) for trial in group) / max(len(group), 1)
+        for group in (trials, swapped)
+    )
+    return max(own - chance, 0) / max(1 - chance, 0.2)
+
+
 def _near(exam: Exam, trial: Trial, got: Table, right: Table, start: Table | None) -> float:
     if got.shape != shape_of(right):
         return 0
@@ -60,12 +81,13 @@ def _near(exam: Exam, trial: Trial, got: Table, right: Table, start: Table | Non
 def is_idle(exam: Exam, trials: Sequence[Trial]) -> bool:
     """Is every result a constant or an argument handed back? Faults show nothing either way."""
     answered = [trial for trial in trials if not trial.reply.fault]
-    seen: dict[object, bytes] = {}
+    seen: dict[object, Table] = {}
     for trial in answered:
         tables = [one for one in trial.case.call.arguments if isinstance(one, np.ndarray | list)]
         for number, part in enumerate(trial.reply.parts):
             if not any(_equal(part, table) for table in tables):
-                same = seen.setdefault((number, part.shape), part.tobytes()) == part.tobytes()
+                first = seen.setdefault((number, part.shape), part)
+                same = np.array_equal(first, part, equal_nan=True)
                 if not same and (part.size < 2 or np.ptp(part) != 0):
                     return False
     return bool(answered)

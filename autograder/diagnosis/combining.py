@@ -13,6 +13,7 @@ from autograder.values.adapter import size
 from autograder.values.calls import SHORT
 
 MOST, STARTS = 3, 3  # mistakes in one explanation, and explanations that are built on
+MOST_SUSPECTS = 14  # if more fit the short cases, those cases say too little
 REPLAYED = 80_000  # steps of replay, after which no more combinations are made
 
 
@@ -51,6 +52,7 @@ class Combiner:
         """Start from a mistake that explains some failures, and add what explains the rest."""
         programs, self._limit = self.singles, self.exam.tally.steps + REPLAYED
         for _ in range(MOST - 1):
+            programs = programs if programs is self.singles else programs[:MOST_SUSPECTS]
             left = {program: self._unexplained(program) for program in programs}
             useful = [program for program in programs if len(left[program]) < len(self.wrong)]
             programs = []
@@ -73,6 +75,6 @@ class Combiner:
     def _named(self, programs: list[str]) -> Names:
         short = [*self.wrong[::-1], *self.right]
         programs = [program for program in programs if fits(self.exam, program, short)]
-        if not programs:
+        if not 0 < len(programs) <= MOST_SUSPECTS:
             return Names()
         return named(self.exam, self.evidence, programs, wary=True)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from statistics import mean
 
 from autograder.diagnosis.causes import Causes, Inquiry
-from autograder.diagnosis.closeness import closeness, is_idle, results_right
+from autograder.diagnosis.closeness import is_idle, likeness, results_right
 from autograder.diagnosis.explain import explain
+from autograder.diagnosis.naming import named
 from autograder.diagnosis.notes import RESEEDS
 from autograder.diagnosis.repair.bench import AMPLE, MODEST, Bench
 from autograder.diagnosis.repair.listing import Listing
@@ -83,6 +83,13 @@ def diagnose(
     return found, causes.repaired
 
 
+def name_only(exam: Exam, evidence: Evidence) -> Diagnosis | None:
+    """Just the single known mistake, if there is one. This is much quicker than `diagnose`."""
+    names = named(exam, evidence)
+    bugs = int(evidence.answered)
+    return Diagnosis(names.hints, bugs=bugs, explained=bool(bugs)) if names.hints else None
+
+
 def _small_trials(
     exam: Exam, evidence: Evidence, bench: Bench | None, listing: Listing
 ) -> list[Trial]:
@@ -144,10 +151,7 @@ def _likeness(exam: Exam, causes: Causes, listing: Listing) -> float:
     """How near its results are, scaled down for code that is far too short to do the work."""
     if not causes.nearest or is_idle(exam, causes.nearest):
         return 0
-    own, *edited = (
-        mean(closeness(exam, trial) for trial in trials)
-        for trials in (causes.nearest, *filter(None, causes.nearer))
-    )
+    own, *edited = (likeness(exam, trials) for trials in (causes.nearest, *causes.nearer))
     near = max([own, *(AFTER_EDITS * one for one in edited)])
     written = sum(code_size("\n".join(line.text for line in part.lines)) for part in listing)
     enough = min(written / (0.5 * exam.oracle.code_size(exam.exercise)), 1) if listing else 1

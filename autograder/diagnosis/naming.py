@@ -17,7 +17,7 @@ from autograder.model.results import FAIL
 from autograder.reference.oracle import AND, REFERENCE, TooManyPaths
 from autograder.values.adapter import size
 
-QUICK_LOOK, MORE_ROUNDS = 10, 3
+QUICK_LOOK, MORE_ROUNDS, LEAST_CASES = 10, 3, 4
 DECISIVE = log(1e6)
 
 
@@ -79,6 +79,28 @@ def named(
         hint for hint in hints_of(suspects[0]) if all(hint in hints_of(one) for one in suspects)
     ]
     return Names(tuple(sure), len(hints_of(suspects[0])), suspects[0])
+
+
+def partly_named(exam: Exam, small: Sequence[Trial]) -> Names:
+    """Among other bugs, a slip that gives the very results of many wrong cases, and spoils none."""
+    hints = exam.oracle.hints(exam.exercise)
+    verdicts = [(trial, exam.is_right(trial) is not False) for trial in small]
+    right, wrong = ([trial for trial, ok in verdicts if ok is side] for side in (True, False))
+    explained = {
+        program: [trial for trial in wrong if exam.could_reply(program, trial)]
+        for program, hint in hints.items()
+        if not hint.other_algorithm and wrong and fits(exam, program, right)
+    }
+    ranked = sorted(explained, key=lambda program: -len(explained[program]))
+    for best in ranked[:1]:
+        found = len(explained[best])
+        rival = max((len(explained[one]) for one in ranked if hints[one] != hints[best]), default=0)
+        if found >= max(LEAST_CASES, 0.3 * len(wrong), 2 * rival):
+            uncounted = [Finding(check) for check in exam.exercise.checks if check.kind == COUNTS]
+            free = _luck(exam, best, small) > _luck(exam, REFERENCE, small) + 1
+            if not free and _counts_fit(exam, best, uncounted, wary=True):
+                return Names((hints[best],), 1, best)
+    return Names()
 
 
 def can_be_named(evidence: Evidence) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from autograder.diagnosis.repair.listing import Edit, Listing, applied
 from autograder.model.diagnosis import Spot
@@ -45,15 +46,14 @@ def _own_line(unit: Unit, first: int, expression: str) -> int:
 
 def _difference(before: Listing, after: Listing, part: int) -> str:
     old, new = before[part].lines, after[part].lines
-    lines = [("-", line) for line in old if line not in new]
-    lines += [("+", line) for line in new if line not in old and line.text != "pass"]
-    if all(sign == "-" for sign, _ in lines):  # it has moved, and is otherwise as it was
-        lines += [("+", line) for sign, line in lines if line in new]
-    gone = [line for line in new if line.text == "pass" and line not in old]
-    moved = [
-        line for line in new if any(line.number == one.number for one in gone) and line not in gone
+    moved = {line.number for line in new if line.text == "pass" and line not in old}
+    shown = [
+        f"- {'    ' * line.depth}{line.text}"
+        for line in old
+        if line not in new or line.number in moved
     ]
-    text = "\n".join(f"{sign} {'    ' * line.depth}{line.text}" for sign, line in lines)
-    for line in moved:
-        text += f"\n  moved below line {new[new.index(line) - 1].origin}: {line.text}"
-    return text.replace("__rl__.", "").strip("\n")
+    for above, line in pairwise((new[0], *new)):
+        if line.text != "pass" and (line not in old or line.number in moved):
+            where = f"  # below line {above.origin}" if line.number in moved else ""
+            shown.append(f"+ {'    ' * line.depth}{line.text}{where}")
+    return "\n".join(shown).replace("__rl__.", "")

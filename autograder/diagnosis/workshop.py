@@ -20,6 +20,7 @@ from autograder.model.diagnosis import Diagnosis, Spot
 from autograder.model.evidence import Evidence
 from autograder.model.results import PASS, ExerciseResult
 from autograder.reference.oracle import Oracle
+from autograder.runner.calling import OTHER_SIGNATURE
 from autograder.runner.remote import RemoteRunner
 from autograder.submission.plan import Submission, filename
 
@@ -53,13 +54,17 @@ class Workshop:
         self.original = self.submission = submission  # the latter has its typos mended
         self.runner, self.oracle = runner, oracle
         self.result_of, self.seconds_left = result_of, seconds_left
+        self._namesakes: set[str] = set()  # helpers of the student's own under an exercise's name
         self._repairs: dict[str, dict[Key, Lines]] = {}
 
     def diagnose(
         self, exam: Exam, evidence: Evidence, verdict: Callable[[Evidence], None]
     ) -> tuple[Evidence, Diagnosis]:
-        """The evidence that counts, which `verdict` is told before any search, and its diagnosis."""
+        """The evidence that counts, and its diagnosis. `verdict` is told before any search."""
         name = exam.exercise.name
+        fault = evidence.trials[0].reply.fault
+        if fault and fault.message.startswith(OTHER_SIGNATURE):
+            self._namesakes.add(name)
         called, failing = self._related(name)
         bench = Bench(self.runner, exam.exercise, self.seconds_left)
         try:
@@ -107,7 +112,11 @@ class Workshop:
         called = [other for other in names if other in used and other != name]
         earlier = [other for other in names[: names.index(name)] if own & code(other)]
         results = {other: self.result_of(other) for other in (*called, *earlier)}
-        return called, {other: result for other, result in results.items() if not result.passed}
+        failing = {other: result for other, result in results.items() if not result.passed}
+        return (
+            [other for other in called if other not in self._namesakes],
+            {other: result for other, result in failing.items() if other not in self._namesakes},
+        )
 
     def _lend(self, unmended: list[str]) -> list[str]:
         exercises = self.submission.homework.exercises

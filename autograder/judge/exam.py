@@ -110,12 +110,13 @@ class Exam:
     def _on_fresh_cases(self, check: Check) -> Finding | None:
         """A failure, if fresh cases nearly always fail. A rare bug must not move the score."""
         failures, once = [], check._replace(repeats=1)
+        apart = self.on(self.runner)  # so that an accident here leaves no other check waiting
         for number in range(FRESH_ROUNDS):
             make = partial(self.oracle.short_cases, check)
-            finding = self._exact(once, make, (self.fresh, number), hasty=True)
+            finding = apart._exact(once, make, (self.fresh, number), hasty=True)
             if finding.status == FAIL:
                 failures.append(finding)
-            if not failures or self.given_up:
+            if not failures or apart.given_up:
                 break
         if len(failures) < MEMORISED_AT:
             return None

@@ -24,6 +24,8 @@ from autograder.model.calls import (
 from autograder.values.adapter import copy
 from autograder.values.tables import parts_of
 
+OTHER_SIGNATURE = "Its signature has changed"
+
 
 def execute(function: Callable[..., Any], n_parts: int, call: Call, catch: bool = True) -> Reply:
     """Call `function` on fresh copies of the arguments. Without `catch`, its errors escape."""
@@ -87,7 +89,7 @@ def _signature_fault(
         keywords = f" and then {', '.join(call.kwargs)} by name" if call.kwargs else ""
         return Fault(
             ERROR,
-            f"Its signature has changed ({mismatch}). It is called with {len(call.args)} "
+            f"{OTHER_SIGNATURE} ({mismatch}). It is called with {len(call.args)} "
             f"argument(s) by position{keywords}. Put back the stub's `def` line.",
         )
     except ValueError:

@@ -16,7 +16,7 @@ ONLY_MINOR = 0.85, 0.8  # for one minor bug alone, and for several
 MOST, MOST_FOR_RESULTS = 0.9, 0.6
 OTHER, MOST_FOR_OTHER, PLAYS = 0.2, 0.3, 0.1
 MOST_UNEXPLAINED = 0.55, 0.5  # where no bug was found, and where one of several was
-LIKE = 0.05, 0.35  # the likeness at which that credit begins, and at which it is whole
+LIKE = 0.08, 0.65  # the likeness at which that credit begins, and at which it is whole
 EXCUSED = "What is wrong in {} was put right for this, so that it costs points only there."
 
 
@@ -79,8 +79,9 @@ def _share(
     else:
         right = min(found.results_right, MOST_FOR_RESULTS) * min(scale, 1)
         options.append((right, "for the results that are right."))
-        near = min(max(found.likeness - LIKE[0], 0) / (LIKE[1] - LIKE[0]), 1)
-        supported = round(20 * near * MOST_UNEXPLAINED[found.bugs > 0]) / 20 * scale
+        near = min((found.likeness - LIKE[0]) / (LIKE[1] - LIKE[0]), 1)
+        supported = OTHER + near * (MOST_UNEXPLAINED[found.bugs > 0] - OTHER) if near > 0 else 0
+        supported = round(20 * supported) / 20 * scale
         options.append((supported, "for how near its results are. Not every bug was found."))
     share, basis = max(options, key=lambda option: option[0])
     return min(share, max(MOST, one_bug)), basis

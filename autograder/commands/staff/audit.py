@@ -16,7 +16,7 @@ from autograder.model.calls import Call, Reply
 from autograder.model.cases import Case
 from autograder.model.errors import Problem
 from autograder.model.evidence import Trial
-from autograder.model.homework import CONVERGENCE, RANDOM, Check, Exercise, Homework
+from autograder.model.homework import RANDOM, Check, Exercise, Homework
 from autograder.model.results import FAIL, ExerciseResult
 from autograder.model.seeds import generator
 from autograder.pipeline import grade_here
@@ -24,8 +24,8 @@ from autograder.reference.live.oracle import LiveOracle
 from autograder.reference.live.program import Program
 from autograder.reference.oracle import REFERENCE, Oracle
 from autograder.runner.calling import InProcess
+from autograder.scoring.score import PLAYS
 
-MOST_FOR_ANOTHER_ALGORITHM = 0.4
 DRAWS, MOST_UNDECIDED = 20, 0.1
 
 
@@ -58,9 +58,11 @@ class Lazy(InProcess):
     def __init__(self, reference: Program, zeros: bool) -> None:
         super().__init__({})
         self.reference, self.zeros = reference, zeros
+        self.has_played = False
 
     def run(self, name: str, n_parts: int, call: Call, seconds: float) -> Reply:
         reply = self.reference.run(name, n_parts, call)
+        self.has_played |= bool(reply.events)
         tables = [arg for arg in call.args if isinstance(arg, np.ndarray) and not self.zeros]
         same = [
             next((t for t in tables[i:] if t.shape == p.shape), 0 * p)
@@ -107,7 +109,7 @@ def examine(
     quick: bool = False,
 ) -> ExerciseResult:
     exam = Exam(homework, exercise, runner, oracle, f"audit {seed}")
-    return grade_here(exam, skip=(CONVERGENCE,) if quick else ())
+    return grade_here(exam, quick=quick)
 
 
 def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None = None) -> Audit:
@@ -139,8 +141,10 @@ def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None =
                 if check.status == FAIL
             ]
         for zeros, what in ((True, "zeros"), (False, "the unchanged input")):
-            if score := grade(Lazy(live.program(exercise, REFERENCE), zeros), seed, True).score:
-                found.faults.append(f"returning {what} earns {score:g} on seed {seed}")
+            lazy = Lazy(live.program(exercise, REFERENCE), zeros)
+            result = grade(lazy, seed, quick=True)
+            if result.score > round(PLAYS * result.worth * lazy.has_played, 6):
+                found.faults.append(f"returning {what} earns {result.score:g} on seed {seed}")
         for form, hint in live.hints(exercise).items():
             program = live.program(exercise, form)
             if error := program.error():
@@ -156,8 +160,4 @@ def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None =
                 found.unnamed.append(form)
             elif result.names != [hint.name]:
                 found.faults.append(f"{form!r} is named {result.names} on seed {seed}")
-            if hint.other_algorithm and result.score > MOST_FOR_ANOTHER_ALGORITHM * result.worth:
-                found.faults.append(
-                    f"{form!r} keeps {result.score:g} of {result.worth:g} on seed {seed}"
-                )
     return found

@@ -136,7 +136,7 @@ def _of_constant(value: object, negated: bool) -> Iterator[Change]:
                 yield "10**9", ideas.CAP, -1
             yield f"{NP}.inf", ideas.SENTINEL, -1
         elif 0 < value < 0.02:
-            yield from ((small, ideas.MARGIN, 0) for small in ("1e-12", "0"))
+            yield from ((small, ideas.MARGIN, -1) for small in ("1e-12", "0"))
         near = [value - 1, value + 1] if isinstance(value, int) else []
         yield from ((str(one), ideas.OFF_BY_ONE, 0) for one in near)
         others = [0, 1, -1, 0.5, float(value)] if isinstance(value, int) else [0.0, 1.0, 0.5]

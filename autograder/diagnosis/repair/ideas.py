@@ -28,6 +28,8 @@ SENTINEL = "A fixed number stands in for infinity here, and real values can lie 
 MARGIN = "A small fixed number here is too coarse for some inputs."
 RESULT = "The work is done, but it is not returned in the form that the docstring asks for."
 SYNTAX = "Python cannot read this line as it stands."
+SIGNATURE = "Its parameters are not those of the stub."
 SWAPPED = "The results are right, but they are returned in the wrong order."
+REMOVING = (EXTRA, UNWANTED, OTHER_VALUE)  # these can turn a rare bug into a common one
 # With one of these faults, the code is still right on ordinary input.
-MINOR = (CAP, SENTINEL, MARGIN, RESULT, SWAPPED)
+MINOR = (CAP, SENTINEL, MARGIN, RESULT, SIGNATURE, SWAPPED)

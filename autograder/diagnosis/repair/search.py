@@ -17,11 +17,13 @@ from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.bench import AMPLE, LITTLE, MODEST, NO_LIMIT, PLENTY, Bench, Fuel
 from autograder.diagnosis.repair.candidates import candidates
 from autograder.diagnosis.repair.listing import Edit, Listing, applied, parsed
+from autograder.diagnosis.repair.statements import signature_edits
 from autograder.judge.exam import Exam
 from autograder.model.calls import TIMEOUT, Call, Reply
 from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import CONVERGENCE
 from autograder.model.results import FAIL
+from autograder.runner.calling import OTHER_SIGNATURE
 from autograder.source.fragments import code_size, words
 from autograder.submission.plan import filename
 from autograder.values.adapter import size
@@ -44,6 +46,7 @@ class Attempt:
     trials: dict[int, Trial] = field(default_factory=dict)
     loops: dict[int, int] = field(default_factory=dict)
     fitness: float = 0
+    sure: bool = False  # its last edit has put a whole run right
     known: bool = False  # it behaves like a known mistake
 
 
@@ -165,7 +168,7 @@ class Search:
             if finding is None:
                 return (parent if parent.edits else None), []
             if not finding.wrong:
-                return self._by_long_runs(parent, finding), []
+                return self._by_long_runs(parent, finding)
             self.probes.append(finding.wrong)
             self._observe(parent)
         wrong = self._wrong(parent)
@@ -190,10 +193,13 @@ class Search:
         return None, self._nearest(parent, wrong, tried)
 
     def _edits(self, parent: Attempt, focus: int, by_chance: bool = False) -> list[Edit]:
+        reply = parent.trials[focus].reply
+        if reply.fault and reply.fault.message.startswith(OTHER_SIGNATURE):
+            name = self.exam.exercise.name
+            return list(signature_edits(parent.listing, name, self.probes[focus].call))
         probes = dict.fromkeys([focus, *range(self.n_small)])
         calls = [(self.probes[probe].call, self._fuel(parent, probe)) for probe in probes]
         profile = self.bench.profile(parent.listing, calls)
-        reply = parent.trials[focus].reply if focus in parent.trials else Reply()
         room = self._may_add - sum(map(_added, parent.edits))
         suspects = _drawing(parent.listing) if by_chance else _suspects(parent.listing, reply)
         edits = candidates(profile, suspects)
@@ -217,10 +223,12 @@ class Search:
     def _first_next_time(self, finding: Finding) -> None:
         self.checks.sort(key=lambda check: check is not finding.check)
 
-    def _by_long_runs(self, parent: Attempt, finding: Finding) -> Attempt | None:
+    def _by_long_runs(
+        self, parent: Attempt, finding: Finding
+    ) -> tuple[Attempt | None, list[Attempt]]:
         """Only a long run fails. That is slow, so try just the edits that change a piece of it."""
         if finding.first_call is None or not self.n_small:
-            return None
+            return None, []
         self._first_next_time(finding)
         piece, edits = (
             _piece_of(finding.first_call),
@@ -235,13 +243,17 @@ class Search:
             for edit, reply in zip(batch, self.bench.each(batch, piece, LITTLE), strict=False):
                 outcome = _outcome(reply)
                 if self._spent():
-                    return None
+                    return None, []
                 if not reply.fault and (outcome not in seen or edit.idea == ideas.CAP):
                     seen.add(outcome)
                     child = _child(parent, edit)
-                    if not self.failure(child.listing):
-                        return child
-        return None
+                    after = self.failure(child.listing)
+                    if after is None:
+                        return child, []
+                    if finding.fault and after.counts:  # it now gets through the run
+                        child.trials, child.fitness, child.sure = parent.trials, 2, True
+                        return None, [child]
+        return None, []
 
     def _nearest(
         self, parent: Attempt, wrong: list[int], tried: list[tuple[Edit, Reply]]

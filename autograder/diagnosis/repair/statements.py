@@ -8,8 +8,9 @@ from itertools import permutations
 
 from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.expressions import SIGNS, Change
-from autograder.diagnosis.repair.listing import CLAUSE, Edit, Line, Lines, end_of, parsed
+from autograder.diagnosis.repair.listing import CLAUSE, Edit, Line, Lines, Listing, end_of, parsed
 from autograder.diagnosis.repair.profile import TABLES, Profile, Value, source_of
+from autograder.model.calls import Call
 
 
 def rewritings(text: str, values: list[Value]) -> Iterator[Change]:
@@ -216,3 +217,19 @@ class Body:
         for one in values:
             if "flag" in one.kinds and one.is_name:
                 yield f"if {one.text}: break", ideas.ABSENT, 1
+
+
+def signature_edits(listing: Listing, name: str, call: Call) -> Iterator[Edit]:
+    """Give the exercise the parameters that it is called with, in place of those that it has."""
+    for number, part in enumerate(listing):
+        heads = [line for line in part.lines if line.text.startswith(f"def {name}(")]
+        node = parsed(heads[0].text) if heads and part.editable else None
+        if not isinstance(node, ast.FunctionDef):
+            continue
+        own = [one.arg for one in (*node.args.args, *node.args.kwonlyargs)]
+        first, rest = own[: len(call.args)], own[len(call.args) :]
+        missing = [key for key in call.kwargs if key not in own]
+        renamed = zip((one for one in rest if one not in call.kwargs), missing, strict=False)
+        head = heads[0].reading(f"def {name}({', '.join([*first, *call.kwargs])}):")
+        aliases = [Line(1, f"{old} = {new}", head.origin, -head.number) for old, new in renamed]
+        yield Edit(number, ((heads[0], (head, *aliases)),), ideas.SIGNATURE, -1)
