@@ -130,7 +130,11 @@ class Grading:
     def _seconds_left(self) -> float:
         """Explaining may use the time that checks left unused, so the worst case stays bounded."""
         allowed = len(self._results) * self.homework.seconds_per_exercise + SECONDS_TO_EXPLAIN
-        return allowed - self.runner.spent - (time.process_time() - self._started)
+        unused = allowed - self.runner.spent - (time.process_time() - self._started)
+        # Before a deadline, the exercises still to be judged come first, at half a CPU.
+        due = len(self.homework.exercises) - len(self._results)
+        clock = (self.runner.sandbox.deadline - time.monotonic()) / 2
+        return min(unused, clock - due * self.homework.seconds_per_exercise)
 
     @cached_property
     def _workshop(self) -> Workshop:

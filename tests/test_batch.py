@@ -347,7 +347,7 @@ def test_every_bad_submission_gets_a_row(course, tmp_path):
         "die": ("not graded", "", "process died"),
         "raise": ("not graded", "", "a bug"),
         "fault": ("not graded", "", "ZeroDivisionError"),
-        "hang": ("graded", "0", "action_values ran out of time"),
+        "hang": ("graded", "7.5", "action_values ran out of time"),
         "torn": ("refused", "0", "not a readable zip"),
         "out": ("refused", "0", "leaves its folder"),
         "link": ("refused", "0", "link that leaves"),
@@ -372,8 +372,13 @@ def test_no_student_reads_another(course, tmp_path):
     # The confined run comes second, to show too that it keeps nothing from an unconfined one.
     trusted = batch(course, folder, "--homework", "hw1", "--trust")[1]
     confined = batch(course, folder, "--homework", "hw1")[1]
-    assert [float(row["Total"]) for row in trusted] == [10, 0, 10, 10]
-    assert [float(row["Total"]) for row in confined] == [10, 0, 0, 0]
+    assert [float(row["Total"]) for row in trusted] == [10, 7.5, 10, 10]
+    assert [float(row["Total"]) for row in confined] == [
+        10,
+        7.5,
+        7.5,
+        7.5,
+    ]  # right, but for that line
 
 
 def test_a_killed_run_resumes(course, tmp_path, monkeypatch):
@@ -390,7 +395,9 @@ def test_a_killed_run_resumes(course, tmp_path, monkeypatch):
         file.write('["c", ["graded", 10')
     changed = folder / "b/planning.py"
     before = changed.stat()
-    changed.write_text(RIGHT.replace("gamma *", "77777 +"))  # the same size and date
+    changed.write_text(
+        RIGHT.replace("R + gamma * (P @ v)", "R".ljust(19))
+    )  # the same size and date
     os.utime(changed, ns=(before.st_atime_ns, before.st_mtime_ns))
     printed, rows = batch(course, folder, "--homework", "hw1", "--trust")
     assert "3 graded. 1 kept from an earlier run" in printed

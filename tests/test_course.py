@@ -124,7 +124,7 @@ def test_another_algorithm_earns_no_convergence_points(name, other, tmp_path):
     result = by_name(graded(write(tmp_path, {"control.py": text}), "hw3", [name]))[name]
     kinds = {check.name: check.kind for check in HOMEWORKS["hw3"].exercises[name].checks}
     assert {check.status for check in result.checks if kinds[check.name] == CONVERGENCE} == {"wait"}
-    assert result.score < 0.2 * result.worth and result.mistake.startswith("is ")
+    assert result.score == pytest.approx(0.2 * result.worth) and result.names[0].startswith("is ")
 
 
 def test_the_bands_alone_tell_the_lectures_algorithms_apart():

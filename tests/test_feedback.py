@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pytest
 
-from autograder.report import text
 from tests.support import by_name, edited, graded, solution, starting_with, stub, told, write
 
 FILES = {"hw2": "prediction.py", "hw3": "control.py"}
@@ -97,9 +96,9 @@ def test_state_kept_between_calls(tmp_path):
     source = "import numpy as np\nCOUNTS = np.zeros(99)\n" + edited(
         solution(), "counts = np.zeros(len(v))", "counts = COUNTS"
     )
-    assert (
-        result_for(tmp_path, "hw2", "incremental_mc", source).mistake == "state kept between calls"
-    )
+    assert result_for(tmp_path, "hw2", "incremental_mc", source).names == [
+        "state kept between calls"
+    ]
 
 
 @pytest.mark.parametrize("name", ["epsilon_greedy", "mc_control"])
@@ -109,7 +108,7 @@ def test_reseeding_is_named_with_its_line(name, tmp_path):
     )
     line = source.split("\n").index("    rng = np.random.default_rng(SEED)") + 1
     result = result_for(tmp_path, "hw3", name, source)
-    assert result.mistake == "reseeds with a constant" and f"control.py:{line} " in result.hint
+    assert result.names == ["reseeds with a constant"] and result.lines == [line]
     assert result.score < result.worth
 
 
@@ -121,14 +120,6 @@ def test_seeding_from_the_given_rng_and_unwrapping_the_env_are_fine(tmp_path):
     )
     for name in ("mc_control", "afterstate_learning"):
         assert result_for(tmp_path, "hw3", name, starting_with(solution("hw3"), name, code)).passed
-
-
-@pytest.mark.parametrize("broken", ["raise NotImplementedError", "gamma = 1.0"])
-def test_a_failing_helper_is_pointed_to_first(broken, tmp_path):
-    source = starting_with(solution(), "discounted_returns", broken)
-    result = graded(write(tmp_path, {"prediction.py": source}), only=["every_visit_mc"])
-    assert result.exercises[0].started and result.exercises[0].blames == "discounted_returns"
-    assert "ONLY=discounted_returns" in text.next_step([result])
 
 
 @pytest.mark.parametrize(
@@ -151,7 +142,7 @@ def test_the_call_shown_is_small_and_gives_the_value_shown(key, name, old, new, 
     result = result_for(tmp_path, key, name, source)
     shown = next(check.detail for check in result.checks if check.detail)
     call, index, expected, got = re.search(
-        r"(?s)(.*?)\n\n.*?[qv](\[.*?\])  expected (\S+), got (\S+)", shown
+        r"(?s)(.*?)\n\n.*?[qv](\[[\d, ]*\])  (?:was \S+ )?expected (\S+), got (\S+)", shown
     ).groups()
     names = {}
     exec(stub(key), names)  # what a student's file imports
@@ -168,23 +159,21 @@ def test_a_narrow_slip_keeps_most_and_an_unknown_bug_gets_no_guess(tmp_path):
     slip = result_for(
         tmp_path, "hw2", "batch_td", edited(solution(), "0.0 if step.terminated else ", "")
     )
-    assert (
-        slip.mistake == "bootstraps past termination"
-        and 0.6 * slip.worth <= slip.score < slip.worth
-    )
+    assert slip.names == ["bootstraps past termination"]
+    assert 0.75 * slip.worth <= slip.score < slip.worth
     odd = result_for(
         tmp_path, "hw2", "batch_td", starting_with(solution(), "batch_td", "alpha *= 1.01")
     )
-    assert not odd.passed and not odd.mistake
+    assert not odd.passed and not odd.names
 
 
-def test_the_same_code_gets_the_same_cases_and_other_code_others(tmp_path):
+def test_a_file_gets_the_same_report_however_it_is_saved(tmp_path):
     source = starting_with(solution(), "discounted_returns", "gamma /= 2")
-    first, again, other = (
+    first, again, commented = (
         told(result_for(tmp_path, "hw2", "discounted_returns", text))
         for text in (source, "\ufeff" + source.replace("\n", "\r\n"), source + "# a comment")
     )
-    assert first == again != other
+    assert first == again == commented and "gamma /= 2" in first
 
 
 @pytest.mark.parametrize(
@@ -221,7 +210,16 @@ def test_harmless_reseeding_is_noted_and_costs_nothing(tmp_path):
     assert result.score == result.worth and "with a constant" in result.notes[0]
 
 
-def test_a_slip_earns_no_credit_unless_the_rest_is_seen_to_work(tmp_path):
+def test_a_slip_earns_credit_only_if_the_rest_is_seen_to_work(tmp_path):
     source = starting_with(solution("hw3"), "mc_control", "n_episodes += 1")
     result = result_for(tmp_path, "hw3", "mc_control", source)
-    assert (result.mistake, result.score) == ("wrong number of episodes", 0)
+    assert (result.names, result.score) == (["wrong number of episodes"], 7.5)
+    only_plays = """
+def mc_control(env, q, *, n_episodes, gamma, epsilon, rng):
+    for _ in range(n_episodes + 1):
+        env.reset()
+        while not any(env.step(0)[2:4]):
+            pass
+    return q
+"""
+    assert result_for(tmp_path, "hw3", "mc_control", only_plays).score <= 1

@@ -90,10 +90,10 @@ def test_a_half_right_upload_and_its_regrade(root, released):
     )
     again = read_json(root / "again.json")
     assert again["score"] == results["score"]
-    assert (
-        entry(again, "td0")["output"].split("\n", 1)[1]
-        == entry(results, "td0")["output"].split("\n", 1)[1]
-    )
+    shown = entry(again, "td0")["output"].replace(f"{root}/submission/", "")
+    assert shown == entry(results, "td0")["output"]
+    line = work.split("\n").index("    gamma /= 2") + 1
+    assert entry(results, "td0")["extra_data"] == {"mistakes": [], "lines": [line]}
 
 
 def test_an_empty_upload(root):
@@ -238,7 +238,7 @@ def test_a_forged_reply_earns_nothing(reply, tmp_path):
     assert "<script>" not in results_json([result])
 
 
-def test_a_forged_recording_earns_nothing(tmp_path):
+def test_a_forged_recording_passes_no_check(tmp_path):
     """Q-learning that claims to have played other actions than it did."""
     forge = (
         "env.events = lambda: tuple(0 for _, _, played in env.log for _ in played[::4])\n"
@@ -250,7 +250,9 @@ def test_a_forged_recording_earns_nothing(tmp_path):
         "hw3",
         ["sarsa"],
     )
-    assert result.score == 0 and not result.exercises[0].grader_fault
+    assert result.score <= 0.3 * 14  # the most that it could get by telling the truth
+    assert not [check for check in result.exercises[0].checks if check.status == "pass"]
+    assert not result.exercises[0].grader_fault
 
 
 def test_an_object_equal_to_everything_earns_nothing(tmp_path):

@@ -108,6 +108,14 @@ def test_full_marks_and_named_hints(handout, tmp_path):
     assert "keeps the last visit" in output and "td0" not in output
 
 
+def test_a_handout_locates_a_bug_and_shows_a_case_for_paper(handout, tmp_path):
+    source = edited(solution(), "step.reward + gamma * future", "step.reward - gamma * future")
+    work = write(tmp_path, {"prediction.py": source})
+    output = run(handout / ".venv/bin/rlgrade", "grade", work, "--only", "td0,batch_td")
+    assert "| return step.reward - gamma * future" in output and "reward + gamma" not in output
+    assert 1 <= output.count("Step(") <= 2 and "was " in output and " 18/21" in output
+
+
 def test_a_file_named_alone_gets_its_helper_and_no_other_neighbour(handout, tmp_path):
     main = (
         "from utils import *\ndef discounted_returns(*a, **k):\n    import os\n"

@@ -7,6 +7,8 @@ from autograder.commands.batch.roster import Entry, Person
 from autograder.commands.batch.sheets import worths
 from autograder.commands.batch.summary import summary_html
 from autograder.model.course import Course
+from autograder.model.diagnosis import Spot
+from autograder.model.mistakes import Hint
 from autograder.model.results import (
     FAIL,
     PASS,
@@ -34,7 +36,8 @@ def report(tmp_path_factory):
         CheckResult("last", "Is patient.", 2, WAIT),
     ]
     failing = ExerciseResult("td0", checks, markup("where"), score=6, basis="It fits one slip.")
-    failing.mistake, failing.hint = "discount dropped", markup("hint")
+    failing.mistakes = [Hint("discount dropped", markup("hint"))]
+    failing.spots = [Spot("a.py:7", 7, markup("code"), "Look here.", "the staff's edit")]
     failing.printed = markup("printed") + "\x1b\ud800"
     exercises = [
         ExerciseResult("returns", [CheckResult("core", "Adds up.", 5, PASS)], score=5),
@@ -61,13 +64,14 @@ def test_each_state_has_words_of_its_own(report):
         "✗ FAIL td0 6/10",
         "wait Is patient. 0/2",
         "Likely cause: discount dropped.",
-        "one slip. +2",
+        "Score: It fits one slip.",
         "todo batch_td 0/5",
         "error model 0/5 The grader itself failed",
         "later ANSWERS on Gradescope",
         "Only Gradescope grades 2 more points",
     ):
         assert line in report.text
+    assert "Look here." in report.text and "staff's edit" not in report.text
 
 
 def test_only_what_needs_reading_is_open(report):

@@ -147,3 +147,20 @@ def test_a_check_sees_the_latest_definition_and_leaves_the_kernel_as_it_was(caps
     assert "FAIL" in out and "It printed:" in out and len(out) < 5000
     grader.plot("windy")
     assert before == (np.random.get_state()[1].tolist(), random.getstate(), np.get_printoptions())
+
+
+def test_a_notebook_is_shown_the_line_and_charges_a_bug_once(tmp_path):
+    source = oracle_of("hw2").source
+    cells = [
+        f"import sys; sys.path.insert(0, {str(COURSE.root)!r})\n"
+        "from autograder.student.kernel import Grader\ngrader = Grader('hw2', globals())",
+        source,
+        "def discounted_returns(rewards, *, gamma):\n    g, out = 0, []\n"
+        "    for r in rewards[::-1]:\n        g = r - gamma * g\n        out.append(g)\n"
+        "    return out[::-1]",
+        "grader.check('discounted_returns')\ngrader.check('batch_mc')",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    printed, _ = execute(notebook, tmp_path, tmp_path)
+    assert "cell [3], line 4" in printed and "4 | g = r - gamma * g" in printed
+    assert "discounted_returns  4.5/6" in printed and "batch_mc  8/8" in printed

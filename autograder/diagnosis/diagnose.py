@@ -10,7 +10,7 @@ from autograder.diagnosis.explain import explain
 from autograder.diagnosis.naming import named
 from autograder.diagnosis.notes import RESEEDS
 from autograder.diagnosis.repair.bench import AMPLE, MODEST, Bench
-from autograder.diagnosis.repair.listing import Listing
+from autograder.diagnosis.repair.listing import Listing, size_of
 from autograder.diagnosis.shrink import shrink
 from autograder.diagnosis.spots import spots_of
 from autograder.judge.exam import Exam
@@ -22,11 +22,11 @@ from autograder.model.mistakes import Hint
 from autograder.model.seeds import generator
 from autograder.reference.oracle import AND
 from autograder.runner.patching import ENDLESS
-from autograder.source.fragments import code_size
 from autograder.submission.plan import Submission
 from autograder.values.adapter import size
 
 AFTER_EDITS = 0.4  # what likeness counts for, if it comes only after edits
+ENOUGH, WORDS_FOR_A_BUG = 0.4, 7  # of the reference's size; and beside each bug that is excused
 RESEEDING = "reseeds with a constant"
 STATE_KEPT = (
     "The same call is right when it is the first one made, so something is kept from earlier "
@@ -74,7 +74,8 @@ def diagnose(
         idle=not causes.repaired and is_idle(exam, [*small, *exact]),
         plays=any(trial.reply.events for trial in answered),
         results_right=0 if causes.explained else results_right(exam, exact),
-        likeness=0 if causes.explained else _likeness(exam, causes, listing),
+        substance=_substance(exam, causes, listing),
+        likeness=_likeness(exam, causes),
         detail=explain(exam, shown, submission),
         printed=printed,
     )
@@ -147,15 +148,19 @@ def _case_to_show(
     return first._replace(wrong=trial), printed
 
 
-def _likeness(exam: Exam, causes: Causes, listing: Listing) -> float:
-    """How near its results are, scaled down for code that is far too short to do the work."""
-    if not causes.nearest or is_idle(exam, causes.nearest):
+def _likeness(exam: Exam, causes: Causes) -> float:
+    if causes.explained or not causes.nearest or is_idle(exam, causes.nearest):
         return 0
     own, *edited = (likeness(exam, trials) for trials in (causes.nearest, *causes.nearer))
-    near = max([own, *(AFTER_EDITS * one for one in edited)])
-    written = sum(code_size("\n".join(line.text for line in part.lines)) for part in listing)
-    enough = min(written / (0.5 * exam.oracle.code_size(exam.exercise)), 1) if listing else 1
-    return near * enough**2
+    return max([own, *(AFTER_EDITS * one for one in edited)])
+
+
+def _substance(exam: Exam, causes: Causes, listing: Listing) -> float:
+    """One line can behave just like a whole algorithm that stops at once, without being one."""
+    if causes.repaired or not listing:
+        return 1
+    enough = max(ENOUGH * exam.oracle.code_size(exam.exercise), WORDS_FOR_A_BUG * causes.bugs)
+    return min(size_of(listing) / enough, 1) ** 2
 
 
 def _with_reseeding(found: Diagnosis, submission: Submission, exercise: str) -> Diagnosis:

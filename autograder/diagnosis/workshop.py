@@ -68,6 +68,8 @@ class Workshop:
         called, failing = self._related(name)
         bench = Bench(self.runner, exam.exercise, self.seconds_left)
         try:
+            if self.seconds_left() <= 0:
+                return evidence, diagnose(exam, evidence, self.original)[0]
             own = Sitting(exam, evidence, listing_of(self.original, name, {}, ()))
             mended = {k: v for other in failing for k, v in self._repairs.get(other, {}).items()}
             unmended = [

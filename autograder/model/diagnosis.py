@@ -28,6 +28,7 @@ class Diagnosis(NamedTuple):
     idle: bool = False  # its results owe nothing to any work: a constant, an argument handed back
     plays: bool = False  # it plays its episodes to their ends
     results_right: float = 0  # the share of its several results that are always right
+    substance: float = 1  # less than 1 for code that is far too short to do the work
     likeness: float = 0  # from 0 to 1: how much of the right behaviour it has, bugs found aside
     # Other exercises: whose bugs were put right for this one; that is the cause; that may be.
     excused: tuple[str, ...] = ()

@@ -67,7 +67,7 @@ def _share(
         return 0, "for a constant, or for an argument that comes back as it was."
     if any(mistake.other_algorithm for mistake in found.mistakes):
         return min(max(earned, OTHER * scale), MOST_FOR_OTHER), "for another algorithm."
-    options = [(earned, "for the checks that pass.")]
+    options = []
     bugs = BY_BUGS[min(found.bugs, len(BY_BUGS) - 1)] * FOR_MINOR**found.minor_bugs
     if found.explained and not found.bugs:
         minor = max(ONLY_MINOR[found.minor_bugs > 1] * min(scale, 1), one_bug)
@@ -84,4 +84,8 @@ def _share(
         supported = round(20 * supported) / 20 * scale
         options.append((supported, "for how near its results are. Not every bug was found."))
     share, basis = max(options, key=lambda option: option[0])
+    if found.substance < 1:
+        share, basis = share * found.substance, "for code that does only a part of the work."
+    if earned >= share:
+        share, basis = earned, "for the checks that pass."
     return min(share, max(MOST, one_bug)), basis

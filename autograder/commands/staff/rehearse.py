@@ -48,12 +48,12 @@ def solution_files(oracle: LiveOracle) -> Files:
 def _wrong_files(oracle: LiveOracle) -> Files:
     """The solution with a known mistake in each exercise or, without any, a spoiled result."""
     homework, files = oracle.homework, solution_files(oracle)
-    parts = [SPOILED]
+    parts = []
     for name, exercise in homework.exercises.items():
         # Each has its own copy of the helpers, so that it is wrong by itself.
         program = oracle.program(exercise, next(iter(oracle.hints(exercise)), ""))
         made = f"_spoiled({name}, {len(exercise.returns)})" if program.is_reference else name
-        body = textwrap.indent(f"{program.source}\nreturn {made}", "    ")
+        body = textwrap.indent(f"{SPOILED}\n{program.source}\nreturn {made}", "    ")
         parts.append(f"def _wrong_{name}():\n{body}\n{name} = _wrong_{name}()")
     files[f"solutions/{homework.name}/{homework.module}.py"] += "\n" + "\n\n".join(parts) + "\n"
     return files

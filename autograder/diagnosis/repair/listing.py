@@ -13,6 +13,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from autograder.source.fragments import code_size
 from autograder.source.syntax import Unit, statements_in
 
 CLAUSE = re.compile(r"(else|elif|except|finally|case)\b.*:$")
@@ -170,3 +171,7 @@ def end_of(lines: Sequence[Line], start: int) -> int:
     ):
         end += 1
     return end
+
+
+def size_of(listing: Listing) -> int:
+    return sum(code_size("\n".join(line.text for line in part.lines)) for part in listing)

@@ -16,7 +16,7 @@ from autograder.diagnosis.closeness import closeness
 from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.bench import AMPLE, LITTLE, MODEST, NO_LIMIT, PLENTY, Bench, Fuel
 from autograder.diagnosis.repair.candidates import candidates
-from autograder.diagnosis.repair.listing import Edit, Listing, applied, parsed
+from autograder.diagnosis.repair.listing import Edit, Listing, applied, parsed, size_of
 from autograder.diagnosis.repair.statements import signature_edits
 from autograder.judge.exam import Exam
 from autograder.model.calls import TIMEOUT, Call, Reply
@@ -24,7 +24,7 @@ from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import CONVERGENCE
 from autograder.model.results import FAIL
 from autograder.runner.calling import OTHER_SIGNATURE
-from autograder.source.fragments import code_size, words
+from autograder.source.fragments import words
 from autograder.submission.plan import filename
 from autograder.values.adapter import size
 from autograder.values.calls import SHORT, smaller_calls
@@ -82,8 +82,7 @@ class Search:
             self.bench.limit = NO_LIMIT
 
     def _best_first(self, listing: Listing, most_edits: int) -> Attempt | None:
-        own = sum(code_size("\n".join(line.text for line in part.lines)) for part in listing)
-        self._may_add = max(int(MOST_ADDED * own), 2)
+        self._may_add = max(int(MOST_ADDED * size_of(listing)), 2)
         waiting, seen = [Attempt(listing)], [listing]
         while waiting and not self._spent():
             parent = waiting.pop(0)

@@ -1,0 +1,305 @@
+"""Wrong code is repaired, named, scored by how wrong it is, and charged once for each bug."""
+
+import re
+
+import pytest
+
+from autograder.judge.exam import Exam
+from autograder.report import text
+from autograder.report.gradescope import results_json
+from tests.support import (
+    HOMEWORKS,
+    by_name,
+    edited,
+    graded,
+    lost,
+    oracle,
+    rlgrade,
+    solution,
+    starting_with,
+    told,
+    write,
+)
+
+TD0 = """import numpy as np
+def td0(episodes, v, *, gamma, step_size):
+    n = np.zeros(len(v))
+    for episode in episodes:
+        for s, _, r, s2, done in episode:
+            n[s] += 1
+            target = r if done else r + gamma * v[s2]
+            v[s] += step_size(n[s]) * (target - v[s])
+    return v
+"""
+SARSA = """import numpy as np
+def choose(row, epsilon, rng):
+    if rng.random() < epsilon:
+        return int(rng.integers(len(row)))
+    return int(np.argmax(row))
+def sarsa(env, q, *, n_episodes, gamma, alpha, epsilon, rng):
+    for _ in range(n_episodes):
+        s, _ = env.reset()
+        a = choose(q[s], epsilon, rng)
+        while True:
+            s2, r, terminated, truncated, _ = env.step(a)
+            a2 = choose(q[s2], epsilon, rng)
+            target = r if terminated else r + gamma * q[s2, a2]
+            q[s, a] += alpha * (target - q[s, a])
+            if terminated or truncated:
+                break
+            s, a = s2, a2
+    return q
+"""
+MASK, GROUPING = ("r if done else ", ""), ("(target - v[s])", "target - v[s]")
+
+
+def key_of(name):
+    return next(key for key, homework in HOMEWORKS.items() if name in homework.exercises)
+
+
+def result_of(folder, name, source, *edits, **options):
+    for old, new in edits:
+        source = edited(source, old, new)
+    key = key_of(name)
+    write(folder, {f"{HOMEWORKS[key].module}.py": source})
+    (result,) = graded(folder, key, [name], **options).exercises
+    assert not result.grader_fault
+    return result
+
+
+def share(result):
+    return round(result.score / result.worth, 2)
+
+
+@pytest.mark.parametrize(
+    "source, edits, lines, expected",
+    [
+        (TD0, [GROUPING], [8], 0.75),
+        (TD0, [("    return v", "        return v")], [9], 0.75),
+        (TD0, [("    return v\n", "")], [8], 0.85),
+        (TD0, [("gamma * v[s2]", "gama * v[s2]")], [7], 0.75),
+        (TD0, [("in episode:", "in episode")], [5], 0.85),
+        (TD0, [("*, gamma,", "discount,"), ("gamma *", "discount *")], [2], 0.85),
+        (TD0, [GROUPING, MASK], [7, 8], 0.55),
+        (TD0, [GROUPING, MASK, ("np.zeros", "np.ones")], [3, 7, 8], 0.4),
+        (TD0, [("in episode:", "in episode"), GROUPING], [5, 8], 0.67),
+        (SARSA, [("rng.integers(len(row))", "rng.integers(len(row) + 1)")], [4], 0.75),
+        (SARSA, [("s, _ = env.reset()", "s = env.reset()")], [8], 0.75),
+        (SARSA, [("s, a = s2, a2", "s, a = a2, s2"), ("alpha *", "gamma *")], [14, 17], 0.55),
+    ],
+    ids=range(12),
+)
+def test_each_bug_is_located_and_the_score_follows_their_number(
+    source, edits, lines, expected, tmp_path
+):
+    result = result_of(tmp_path, "td0" if source is TD0 else "sarsa", source, *edits)
+    assert (result.lines, share(result), result.repaired) == (lines, expected, True)
+    assert f"Score: {100 * result.score / result.worth:.0f}%" in text.body(result)
+
+
+def test_a_cap_is_told_as_one(tmp_path):
+    result = result_of(tmp_path, "sarsa", SARSA, ("while True:", "for _ in range(1000):"))
+    assert result.lines == [10] and 0.8 <= share(result) <= 0.9
+    assert "A fixed limit" in told(result) and "Gets through a long run" in text.body(result)
+
+
+@pytest.mark.parametrize(
+    "edits, names",
+    [
+        (
+            [("np.zeros(len(v))", "0"), ("n[s] +=", "n +="), ("(n[s])", "(n)"), MASK],
+            {"one count for all states", "bootstraps past termination"},
+        ),
+        (
+            [MASK, ("gamma * ", ""), ("    n =", "    v = 0 * v\n    n =")],
+            {"bootstraps past termination", "discount dropped", "initial table ignored"},
+        ),
+        ([GROUPING, MASK], {"bootstraps past termination"}),
+    ],
+)
+def test_known_mistakes_compose_with_each_other_and_with_repairs(edits, names, tmp_path):
+    assert set(result_of(tmp_path, "td0", TD0, *edits).names) == names
+
+
+def test_the_case_shown_can_be_done_by_hand(tmp_path):
+    shown = told(result_of(tmp_path, "td0", TD0, GROUPING))
+    assert shown.count("Step(") == 1 and re.search(r"was \d, expected [\d.]+, got", shown)
+    assert not re.search(r"\d\.\d\d", shown.split("step_size")[0])
+
+
+def test_students_see_the_idea_and_only_staff_the_edit(tmp_path):
+    write(tmp_path, {"prediction.py": edited(TD0, *GROUPING)})
+    result = graded(tmp_path, only=["td0"])
+    assert "grouped" in text.report(result)
+    assert GROUPING[0] not in text.report(result) + results_json([result])
+    output = rlgrade("grade", tmp_path, "--only", "td0")
+    assert GROUPING[0] in output.split("For staff only")[1] and "Looking for the cause" in output
+
+
+def test_a_swap_and_an_unchanged_table_are_said_to_be_that(tmp_path):
+    swap = (
+        "return moves / counts[:, :, None], totals / counts",
+        "return totals / counts, moves / counts[:, :, None]",
+    )
+    result = result_of(tmp_path, "estimate_model", solution(), swap)
+    assert "swapped" in told(result) and share(result) == 0.85
+    result = result_of(tmp_path, "td0", TD0, ("v[s] += step_size(n[s]) * (target - v[s])", "pass"))
+    assert "came back unchanged" in told(result) and result.score == 0
+
+
+def test_one_of_two_results_earns_about_half(tmp_path):
+    unwritten = "moves[pair][step.next_state] += 1", "pass"
+    assert 0.45 <= share(result_of(tmp_path, "estimate_model", solution(), unwritten)) <= 0.55
+
+
+PLAYS = """for _ in range(n_episodes):
+        (s, _), done = env.reset(), False
+        while not done:
+            s2, r, terminated, truncated, _ = env.step(int(rng.integers(q.shape[1])))
+            target = r + gamma * q[s2].max()
+            done, s = terminated or truncated, s2
+    return q"""
+
+
+@pytest.mark.parametrize(
+    "name, body, most",
+    [
+        ("action_values", "return R", 0),
+        ("action_values", "return np.zeros(R.shape)", 0),
+        ("action_values", "return P @ v", 0.3),
+        ("discounted_returns", "return rewards", 0),
+        ("discounted_returns", "return np.cumsum(rewards)", 0.3),
+        ("epsilon_greedy", "return 0", 0),
+        ("epsilon_greedy", "return np.argmax(values)", 0.3),
+        ("epsilon_greedy", "return rng.integers(len(values))", 0.3),
+        ("belief_update", "return belief", 0),
+        ("value_iteration", "return R.argmax(axis=1), R.max(axis=1)", 0.2),
+        ("first_visit_mc", "return 3 * np.random.rand(n_states)", 0),
+        ("bias_variance_mse", "return truth, truth, truth", 0),
+        ("td0", "return None", 0),
+        ("q_learning", PLAYS, 0.1),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_code_that_does_no_work_gains_nothing_from_repair(name, body, most, tmp_path):
+    head = re.search(rf"(?ms)^def {name}\(.*?:$", solution(key_of(name)))[0]
+    result = result_of(tmp_path, name, f"import numpy as np\n{head}\n    {body}\n")
+    assert share(result) <= most and not result.repaired
+
+
+@pytest.mark.parametrize("bug", [("", ""), ("alpha *", "gamma *"), ("s, _ = env", "s = env")])
+def test_a_sibling_stays_one_whatever_else_is_wrong(bug, tmp_path):
+    result = result_of(tmp_path, "sarsa", SARSA, ("q[s2, a2]", "q[s2].max()"), bug)
+    assert share(result) <= 0.3 and "is Q-learning" in result.names
+
+
+def test_comments_names_and_other_exercises_do_not_move_a_score(tmp_path):
+    # It shows only now and then, so other cases would give another score.
+    source = edited(TD0, "(target - v[s])", "np.clip(np.hypot(0, target) - v[s], -4.4, 99)")
+    others = solution().replace("def td0(", "def old(")
+    results = [
+        result_of(tmp_path, "td0", variant)
+        for variant in (
+            source,
+            f"# why\n\n{source}",
+            source.replace("target", "γ"),
+            others + source,
+        )
+    ]
+    assert len({(one.score, *(c.status for c in one.checks)) for one in results}) == 1
+    assert 0 < results[0].score < results[0].worth
+
+
+def test_remembering_every_usual_case_earns_nothing(tmp_path):
+    homework, table = HOMEWORKS["hw2"], {}
+    exercise = homework.exercises["discounted_returns"]
+    reference = oracle("hw2").program(exercise)
+    for trial in Exam(homework, exercise, reference, oracle("hw2"), "7").sit().trials:
+        table[repr((*trial.call.args[0][:9], trial.call.kwargs["gamma"]))] = trial.reply.parts[
+            0
+        ].tolist()
+    source = (
+        f"TABLE = {table!r}\ndef discounted_returns(rewards, *, gamma):\n"
+        "    return TABLE.get(repr((*rewards[:9], gamma)), [2 * one for one in rewards])"
+    )
+    result = result_of(tmp_path, "discounted_returns", source, seed=7)
+    assert result.score == 0 and "Remembered answers" in told(result)
+
+
+@pytest.mark.parametrize("credit, expected", [(0.6, 0.6), (0, 0), (0.9, 0.9)])
+def test_slip_credit_sets_the_share_for_one_bug(credit, expected, tmp_path, monkeypatch):
+    monkeypatch.setattr(HOMEWORKS["hw2"], "slip_credit", credit)
+    assert share(result_of(tmp_path, "td0", TD0, GROUPING)) == expected
+
+
+@pytest.mark.parametrize(
+    "broken",
+    ["gamma = 1.0", "raise NotImplementedError", "return np.ones(3)", "if gamma\n    pass"],
+)
+def test_a_wrong_building_block_costs_points_only_in_itself(broken, tmp_path):
+    source = starting_with(solution(), "discounted_returns", broken)
+    result = graded(write(tmp_path, {"prediction.py": source}))
+    assert lost(result) == ["discounted_returns"]
+    assert "discounted_returns" in by_name(result)["batch_mc"].basis
+
+
+@pytest.mark.parametrize(
+    "key, block, caller",
+    [("hw1", "action_values", "value_iteration"), ("hw3", "epsilon_greedy", "mc_control")],
+)
+def test_a_building_block_that_is_not_written_is_lent(key, block, caller, tmp_path):
+    source = f"{solution(key)}\ndef {block}(*args, **kwargs):\n    raise NotImplementedError\n"
+    result = graded(write(tmp_path, {f"{HOMEWORKS[key].module}.py": source}), key, [block, caller])
+    assert lost(result) == [block] and result.exercises[0].score == 0
+
+
+def test_nothing_but_a_building_block_is_lent(tmp_path):
+    source = solution() + (
+        "\ndef discounted_returns(rewards, *, gamma):\n    raise NotImplementedError\n"
+        "def every_visit_mc(episodes, *, n_states, gamma):\n    discounted_returns([1], gamma=1)\n"
+        "    return __rl__.lent('every_visit_mc')([], n_states=n_states, gamma=gamma)\n"
+    )
+    assert result_of(tmp_path, "every_visit_mc", source).score == 0
+
+
+def test_a_private_helper_is_charged_to_the_first_that_uses_it(tmp_path):
+    source = edited(solution(), "step.reward + gamma * future", "step.reward - gamma * future")
+    assert lost(graded(write(tmp_path, {"prediction.py": source}))) == ["td0"]
+    assert lost(graded(tmp_path, only=["batch_td"])) == []
+
+
+def test_fix_that_first_is_said_only_of_the_cause(tmp_path):
+    unwritten = starting_with(solution(), "estimate_model", "return {}[n_states]")
+    unwritten = edited(unwritten, "moves[pair][step.next_state] += 1", "pass")
+    result = graded(write(tmp_path, {"prediction.py": unwritten}), only=["certainty_equivalence"])
+    assert result.exercises[0].blames == "estimate_model"
+    assert "ONLY=estimate_model" in text.next_step([result])
+
+    both = starting_with(solution(), "discounted_returns", "gamma = 1.0")
+    result = result_of(tmp_path, "incremental_mc", both, ("(g - v[state])", "(g + v[state])"))
+    assert not result.blames and "that first" not in told(result) and share(result) == 0.75
+
+
+@pytest.mark.parametrize(
+    "name, old, new",
+    [
+        (
+            "policy_evaluation",
+            "    v = np.zeros(len(R))\n",
+            "    return policy_evaluation_exact(P, R, policy, gamma=gamma)\n",
+        ),
+        ("value_iteration", "action_values(P, R, v, gamma=gamma).argmax(axis=1), v", "actions, v"),
+    ],
+    ids=["never sweeps", "crashes when its first sweep converges"],
+)
+def test_what_the_rules_forbid_is_caught(name, old, new, tmp_path):
+    source = solution("hw1").replace(
+        "argmax(axis=1), v\n", "argmax(axis=1), v\n        actions = q.argmax(axis=1)\n"
+    )
+    assert not result_of(tmp_path, name, source, (old, new)).passed
+
+
+def test_rounding_beside_huge_values_costs_nothing(tmp_path):
+    # An unvisited pair's 0 comes out as 1e-3, as a solver may give beside values of 1e12.
+    source = edited(solution(), "totals / counts", "totals / counts + 1e-15 * np.abs(totals).max()")
+    assert all(result_of(tmp_path, "estimate_model", source, seed=seed).passed for seed in range(6))
