@@ -173,6 +173,7 @@ def starts(learn: Proxy, rng: Generator) -> Iterator[Count]:
         again, again_actions, _ = still_run(learn, starter, rng, [1] * 300, n, 0)
         yield count(f"Of 3 states, with {n} actions, it started in the last", again == 2, 1 / 3)
         yield count(f"Of {n} actions, it began with the last", again_actions == n - 1, 1 / n)
+    still_run(learn, starter, rng, [2200], 3, 0, among=1)  # which ends the check if it is cut short
     twin, twin_actions, _ = still_run(learn, starter, rng, [1] * 60, 3, 0)
     for first, second, name in (
         (states, twin, "start states"),

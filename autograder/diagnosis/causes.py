@@ -89,29 +89,34 @@ class Inquiry:
 
     def _by_repair(self, search: Search, listing: Listing, repair: Attempt, names: Names) -> Causes:
         edits, mended = list(repair.edits), repair.listing
-        own: dict[Edit, tuple[Hint, ...]] = {}
-        # Leaving each edit out shows whether it is needed, and what its bug alone does.
-        for edit in repair.edits if len(edits) > 1 else ():
-            if len(edits) > 1 and (rest := applied(listing, [e for e in edits if e is not edit])):
+        # Leaving each line's edits out shows whether they are needed, and what that bug alone does.
+        lines = {edit: (edit.part, edit.origin) for edit in edits}
+        own: dict[object, tuple[Hint, ...]] = {}
+        for line in dict.fromkeys(lines.values()):
+            others = [edit for edit in edits if lines[edit] != line]
+            if others and (rest := applied(listing, others)):
                 exam, evidence = self._sit(rest)
                 if not evidence.failed and not search.failure(rest):
-                    edits.remove(edit)
-                    mended = rest
+                    edits, mended = others, rest
                 elif names.needed != 1:
-                    own[edit] = named(exam, evidence).hints
+                    own[line] = self._if_in_original(named(exam, evidence)).hints
         if names.needed > len(edits):  # one edit is a simpler account than two mistakes
             names = Names()
-        hints = tuple(dict.fromkeys([*names.hints, *(h for e in edits for h in own.get(e, ()))]))
+        found = (hint for edit in edits for hint in own.get(lines[edit], ()))
+        hints = tuple(dict.fromkeys([*names.hints, *found]))
         # Edits with one name, or on one line, are one bug.
-        groups = {own.get(edit) or (edit.part, edit.origin): edit for edit in edits}
-        minor = sum(edit.idea in ideas.MINOR for edit in groups.values())
-        count = min(len(groups), names.needed or MOST_EDITS)
-        minor = (
-            minor
-            if minor < len(groups) and count == len(groups)
-            else count * (minor == len(groups))
-        )
+        groups = {own.get(lines[edit]) or lines[edit]: edit for edit in edits}
+        count = names.needed or len(groups)
+        minor = min(sum(edit.idea in ideas.MINOR for edit in groups.values()), count)
+        minor -= minor == count and any(one.idea not in ideas.MINOR for one in groups.values())
+        # a bug that also needs a real edit is not minor
         return Causes(hints, tuple(edits), count - minor, minor, True, mended, names.program)
+
+    def _if_in_original(self, names: Names) -> Names:
+        """An edit can bring in a mistake. One of the student's own spoils no right case."""
+        right = [trial for trial in self.small if names.hints and self.exam.is_right(trial)]
+        spoiled = sum(not fits(self.exam, names.program, [trial]) for trial in right)
+        return names._replace(hints=()) if spoiled > len(right) // 10 else names
 
     def _by_edits_and_names(self, attempts: Sequence[Attempt]) -> Causes | None:
         """Edits after which only known mistakes are left."""
@@ -120,7 +125,11 @@ class Inquiry:
             exam, evidence = self._sit(attempt.listing)
             names = named(exam, evidence, wary=True)
             if not names.needed and len(attempt.edits) == 1:
-                names = Combiner(exam, evidence, list(attempt.trials.values())).step_by_step()
+                # With this much freedom the account holds, but its names are not sure.
+                trials = list(attempt.trials.values())
+                names = Combiner(exam, evidence, trials).step_by_step()
+                kept = tuple(hint for hint in names.hints if hint.other_algorithm)
+                names = names._replace(hints=kept)
             if names.needed and evidence.answered:
                 # An edit can also turn an unknown bug into a known one. Then it mends no case.
                 minor = sum(edit.idea in ideas.MINOR for edit in attempt.edits)
@@ -128,7 +137,9 @@ class Inquiry:
                 removes = any(edit.idea in ideas.REMOVING for edit in attempt.edits)
                 doubtful = removes or _is_another_algorithm(names.hints)
                 if self._mends(attempt) and self._gain(attempt)[0] >= MANY_CASES * doubtful:
-                    return Causes(names.hints, attempt.edits, bugs, minor, True)
+                    return Causes(
+                        self._if_in_original(names).hints, attempt.edits, bugs, minor, True
+                    )
                 if not _is_another_algorithm(names.hints):
                     return Causes((), (), bugs, minor, True)
         return None
@@ -155,7 +166,10 @@ class Inquiry:
         edits: tuple[Edit, ...] = ()
         nearest = self.small
         for attempt in [one for one in ranked if len(one.edits) == 1][:1]:
-            edits = attempt.edits if self._mends(attempt) else ()
+            gained, lost = self._gain(attempt)
+            all_right = all(map(self.exam.is_right, attempt.trials.values()))
+            sure = attempt.sure or (all_right and gained) or gained >= 2 * lost + MANY_CASES
+            edits = attempt.edits if sure else ()
             if edits or not self.evidence.answered:  # code that crashes shows nothing as it is
                 nearest = list(attempt.trials.values())
         nearer = [list(attempt.trials.values()) for attempt in ranked[:1]]

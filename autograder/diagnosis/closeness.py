@@ -78,6 +78,15 @@ def _near(exam: Exam, trial: Trial, got: Table, right: Table, start: Table | Non
     return float(np.where(wrong, 0.7 * near, 1)[wrong | (moved > 0)].mean())
 
 
+def does_nothing(exam: Exam, trial: Trial) -> bool:
+    """Is each result still the table that it starts from, or else all zeros?"""
+    pairs = zip(trial.reply.parts, given(exam, trial), strict=False)
+    still = [
+        not part.any() if start is None else np.array_equal(part, start) for part, start in pairs
+    ]
+    return bool(still) and all(still)
+
+
 def is_idle(exam: Exam, trials: Sequence[Trial]) -> bool:
     """Is every result a constant or an argument handed back? Faults show nothing either way."""
     answered = [trial for trial in trials if not trial.reply.fault]
@@ -86,9 +95,10 @@ def is_idle(exam: Exam, trials: Sequence[Trial]) -> bool:
         tables = [one for one in trial.case.call.arguments if isinstance(one, np.ndarray | list)]
         for number, part in enumerate(trial.reply.parts):
             if not any(_equal(part, table) for table in tables):
-                first = seen.setdefault((number, part.shape), part)
-                same = np.array_equal(first, part, equal_nan=True)
-                if not same and (part.size < 2 or np.ptp(part) != 0):
+                # A table that holds one number throughout is compared with those of any shape.
+                flat = part.size > 0 and bool((part == part.flat[0]).all())
+                key, value = ((number,), part.ravel()[:1]) if flat else ((number, part.shape), part)
+                if not np.array_equal(seen.setdefault(key, value), value, equal_nan=True):
                     return False
     return bool(answered)
 

@@ -26,7 +26,7 @@ from autograder.submission.plan import Submission
 from autograder.values.adapter import size
 
 AFTER_EDITS = 0.4  # what likeness counts for, if it comes only after edits
-ENOUGH, WORDS_FOR_A_BUG = 0.4, 7  # of the reference's size; and beside each bug that is excused
+ENOUGH, WORDS_FOR_A_BUG = 0.3, 7  # of the reference's size; and beside each bug that is excused
 RESEEDING = "reseeds with a constant"
 STATE_KEPT = (
     "The same call is right when it is the first one made, so something is kept from earlier "

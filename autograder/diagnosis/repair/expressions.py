@@ -55,6 +55,10 @@ class Site:
     def names(self, *kinds: str) -> list[Value]:
         return [one for one in self.values if one.is_name and one.kinds.intersection(kinds)]
 
+    def sizes(self) -> list[str]:
+        lengths = [f"len({one.text})" for one in self.names(*TABLES)]
+        return [one.text for one in self.names("int")] + lengths
+
 
 def changes(site: Site, signatures: dict[str, list[str]]) -> Iterator[Change]:
     """`signatures` has the optional parameters of the student's own functions."""
@@ -88,6 +92,8 @@ def changes(site: Site, signatures: dict[str, list[str]]) -> Iterator[Change]:
                 yield own.join(kept), ideas.CONDITION, 0
         case ast.UnaryOp(_, operand):
             yield site.of(operand), ideas.CONDITION if "flag" in site.kinds else ideas.SIGN, 0
+        case ast.SetComp():
+            yield f"[{source_of(site.line, node)[1:-1]}]", ideas.SHAPE, 1
         case ast.IfExp(_, body, orelse):
             yield from ((site.of(one), ideas.EXTRA, 1) for one in (body, orelse))
         case ast.Call():
@@ -142,6 +148,8 @@ def _of_constant(value: object, negated: bool) -> Iterator[Change]:
         others = [0, 1, -1, 0.5, float(value)] if isinstance(value, int) else [0.0, 1.0, 0.5]
         yield from ((str(one), ideas.CONSTANT, 1) for one in others if one not in near)
         yield from ((f"{sign}{NP}.inf", ideas.CONSTANT, int(value != 0)) for sign in ("-", ""))
+        if isinstance(value, int) and LARGE <= value <= 10**4:  # for a loop with no other way out
+            yield str(5 * value), ideas.CAP, 0
         if 1 < value < LARGE:
             yield "10**9", ideas.CAP, 1
 
@@ -160,6 +168,8 @@ def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
     if own == "*" and "number" in site.kinds:
         yield f"float({left}) ** {right}", ideas.OPERATOR, 1
     yield from ((one, ideas.EXTRA, 0) for one in (left, right))
+    if own == "*" and isinstance(node.left, ast.List) and len(node.left.elts) == 1:
+        yield f"[{site.of(node.left.elts[0])} for _0 in range({right})]", ideas.SHARED, 0
     if own not in "+*":
         yield f"{right} {own} {left}", ideas.ORDER, 0
     if isinstance(site.parent, ast.Return):
@@ -244,6 +254,12 @@ def _of_call(site: Site, node: ast.Call, signatures: dict[str, list[str]]) -> It
             yield calling([*given, extra]), ideas.ARGUMENTS, 1
     if len(node.args) == 2 and site.kinds & {*SCALARS, *TABLES}:
         yield from ((f" {sign} ".join(given[:2]), ideas.FUNCTION, 2) for sign in "+-*")
+    if name == "bincount":
+        for size in site.sizes():
+            yield calling([*given, f"minlength={size}"]), ideas.ARGUMENTS, 0
+    if name in ("max", "min") and len(node.args) == 1 and not receivers:
+        for table in site.names("dict", "table1"):
+            yield calling([given[0], f"key={table.text}.__getitem__"]), ideas.ARGUMENTS, 1
     if name == "enumerate":
         yield calling([*given, "1"]), ideas.OFF_BY_ONE, 1
     if name in ("max", "min") and len(given) == 1 and not receivers:
@@ -330,15 +346,17 @@ def _wrapped(site: Site) -> Iterator[Change]:
         yield from _reshaped(site, ideas.RESULT if returned else ideas.SHAPE)
     if any(kind.startswith("tuple") for kind in kinds) and not isinstance(site.node, ast.Tuple):
         yield from ((f"{text}[{i}]", ideas.RESULT if returned else ideas.SHAPE, 0) for i in (0, 1))
+    if "dict" in kinds and not indexed:
+        yield from ((f"{text}.{part}()", ideas.SHAPE, 1) for part in ("values", "items"))
+    if "int" in kinds and not indexed:  # a position, where the item in that position belongs
+        for table in site.names("dict", "table1"):
+            yield f"list({table.text})[{text}]", ideas.OTHER_VALUE, 2
     if "function" in kinds:
         for value in site.values:
             if value.kinds & SCALARS:
                 yield f"{text}({value.text})", ideas.SHAPE, 1
     if "dict" in kinds and (returned or isinstance(parent, ast.Tuple)):
-        sizes = [v.text for v in site.names("int")] + [
-            f"len({v.text})" for v in site.names(*TABLES)
-        ]
-        for size in sizes:
+        for size in site.sizes():
             yield f"[{text}.get(_0, 0) for _0 in range({size})]", ideas.RESULT, 0
     if returned and not isinstance(site.node, ast.Tuple):
         for value in site.names(*TABLES):

@@ -11,6 +11,7 @@ import ast
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from autograder.diagnosis.closeness import closeness
 from autograder.diagnosis.repair import ideas
@@ -21,7 +22,7 @@ from autograder.diagnosis.repair.statements import signature_edits
 from autograder.judge.exam import Exam
 from autograder.model.calls import TIMEOUT, Call, Reply
 from autograder.model.evidence import Evidence, Finding, Trial
-from autograder.model.homework import CONVERGENCE
+from autograder.model.homework import CONVERGENCE, COUNTS
 from autograder.model.results import FAIL
 from autograder.runner.calling import OTHER_SIGNATURE
 from autograder.source.fragments import words
@@ -31,6 +32,7 @@ from autograder.values.calls import SHORT, smaller_calls
 
 BATCH = 120  # edits that are tried before any of them is looked at closer
 SHORTLIST, CHILDREN = 24, 3  # edits that are tried on every probe, and that are gone on from
+UNLIKELY = 2  # the rank of an edit
 PER_REPLAYED = 8  # the effort of one step of replay
 LAST_LOOK = 1_500_000  # further effort, to finish with the edit in hand
 MOST_LONG_RUNS = 5  # edits from one batch that may fail nothing but counts
@@ -45,9 +47,11 @@ class Attempt:
     edits: tuple[Edit, ...] = ()
     trials: dict[int, Trial] = field(default_factory=dict)
     loops: dict[int, int] = field(default_factory=dict)
+    tried: list[tuple[Edit, Reply]] = field(default_factory=list)  # further edits, on one case
+    almost: list[Edit] = field(default_factory=list)  # those that pass every small case
     fitness: float = 0
     sure: bool = False  # its last edit has put a whole run right
-    known: bool = False  # it behaves like a known mistake
+    known: bool = False  # it behaves like the reference, or like a known mistake
 
 
 class Search:
@@ -71,7 +75,9 @@ class Search:
         self.checks = [*failed, *(check for check in others if check not in failed)]
         self.attempts: list[Attempt] = []
         self._verdicts: dict[object, bool] = {}
-        self._limit = self._may_add = 0
+        self._limit = self._may_add = self._most_edits = 0
+        self._start: Listing = ()
+        self._expanded: list[Listing] = []
 
     def run(self, listing: Listing, most_edits: int, effort: int) -> Attempt | None:
         self._limit = self._effort() + effort
@@ -83,19 +89,32 @@ class Search:
 
     def _best_first(self, listing: Listing, most_edits: int) -> Attempt | None:
         self._may_add = max(int(MOST_ADDED * size_of(listing)), 2)
-        waiting, seen = [Attempt(listing)], [listing]
+        self._most_edits, self._start = most_edits, listing
+        waiting = [(0.0, Attempt(listing))]
         while waiting and not self._spent():
-            parent = waiting.pop(0)
-            self.bench.begin(float("inf"))
+            parent = waiting.pop(0)[1]
+            first_time = not parent.tried
             repair, children = self._expand(parent)
             if repair:
                 return repair
-            children = [child for child in children if child.listing not in seen]
-            seen += [child.listing for child in children]
+            children += filter(None, map(self._without_first_edit, children[:1]))
             self.attempts += children
-            waiting += [child for child in children if len(child.edits) < most_edits]
-            waiting.sort(key=lambda attempt: len(attempt.edits) / 20 - attempt.fitness)
+            waiting += [(one.fitness - len(one.edits) / 20, one) for one in children]
+            if first_time and parent.edits and parent.tried:  # its unlikely edits are still to try
+                waiting.append((parent.fitness - 0.1, parent))
+            waiting.sort(key=lambda pair: -pair[0])
         return None
+
+    def _without_first_edit(self, attempt: Attempt) -> Attempt | None:
+        """The first edit was chosen with another bug in the way, so it may only have hidden one."""
+        listing = applied(self._start, attempt.edits[1:])
+        if not (listing and attempt.known and len(attempt.edits) == 2):
+            return None
+        other = Attempt(listing, attempt.edits[1:])
+        self._observe(other)
+        self._rate(other)
+        other.fitness = max(other.fitness, attempt.fitness)
+        return other
 
     def failure(self, listing: Listing) -> Finding | None:
         """The first check that this program fails."""
@@ -161,6 +180,12 @@ class Search:
         return edits
 
     def _expand(self, parent: Attempt) -> tuple[Attempt | None, list[Attempt]]:
+        """A repair that is one edit further on, or else the edits worth going on from."""
+        again = parent.listing in self._expanded and not parent.tried
+        if again or len(parent.edits) >= self._most_edits:
+            return None, []
+        self._expanded.append(parent.listing)
+        self.bench.begin(float("inf"))
         self._observe(parent)
         if not self._wrong(parent):
             finding = self.failure(parent.listing)
@@ -173,23 +198,41 @@ class Search:
         wrong = self._wrong(parent)
         if not wrong:  # it goes wrong only after other calls
             return None, []
-        edits, tried = self._edits(parent, wrong[0]), list[tuple[Edit, Reply]]()
+        edits = self._edits(parent, wrong[0])
+        likely = [edit for edit in edits if edit.rank < UNLIKELY]
+        unlikely = [edit for edit in edits if edit.rank >= UNLIKELY]
+        if parent.tried:
+            repair = self._try(parent, unlikely, wrong)
+        else:
+            repair = self._try(parent, likely, wrong)
+            # An edit that mends every small case is a better lead than the unlikely ones.
+            for edit in (
+                self._still_drawing(parent, parent.almost[:CHILDREN])[:1] if not repair else ()
+            ):
+                repair, further = self._expand(_child(parent, edit))
+                self.attempts += further
+            if not parent.edits:  # but one edit is a simpler account than two
+                repair = repair or self._try(parent, unlikely, wrong)
+        return repair, [] if repair else self._nearest(parent, wrong)
+
+    def _try(self, parent: Attempt, edits: list[Edit], wrong: list[int]) -> Attempt | None:
         right = [probe for probe in range(self.n_small) if probe not in wrong][::-1]
-        is_long = wrong[0] >= self.n_small
+        # A long case is slow, so most edits are first refuted by some short ones.
+        first = right[:3] if wrong[0] >= self.n_small else []
         for start in range(0, len(edits), BATCH):
             if self._spent():
                 break
             batch = edits[start : start + BATCH]
             self.bench.count_compiling(batch)
-            replies = self._replies(
-                parent, self._passing(parent, batch, right[: 3 * is_long]), wrong[0]
-            )
-            tried += replies
+            replies = self._replies(parent, self._passing(parent, batch, first), wrong[0])
+            parent.tried += replies
             left = [edit for edit, reply in replies if self._is_right(wrong[0], reply)]
-            others = [*wrong[:0:-1], *right, *range(self.n_small, len(self.probes))]
-            if repair := self._first_repair(parent, self._passing(parent, left, others)):
-                return repair, []
-        return None, self._nearest(parent, wrong, tried)
+            left = self._passing(parent, left, [*wrong[:0:-1], *right])
+            parent.almost += left
+            left = self._passing(parent, left, range(self.n_small, len(self.probes)))
+            if repair := self._first_repair(parent, left):
+                return repair
+        return None
 
     def _edits(self, parent: Attempt, focus: int, by_chance: bool = False) -> list[Edit]:
         reply = parent.trials[focus].reply
@@ -205,7 +248,7 @@ class Search:
         return [edit for edit in edits if _added(edit) <= room]
 
     def _first_repair(self, parent: Attempt, edits: list[Edit]) -> Attempt | None:
-        long_runs = 0
+        edits, long_runs = list(edits), 0
         while edits and not self._spent() and long_runs < MOST_LONG_RUNS:
             child = _child(parent, edits.pop(0))
             finding = self.failure(child.listing)
@@ -221,6 +264,19 @@ class Search:
 
     def _first_next_time(self, finding: Finding) -> None:
         self.checks.sort(key=lambda check: check is not finding.check)
+
+    def _still_drawing(self, parent: Attempt, edits: list[Edit]) -> list[Edit]:
+        """Small cases allow any action, so an edit can seem to help by ending all exploring."""
+        if not any(check.kind == COUNTS for check in self.checks):
+            return edits
+        self.bench.load(parent.listing)
+        varies = [False] * len(edits)
+        for probe in range(self.n_small)[-8:]:
+            calls = [self.probes[probe].call.reseeded(seed) for seed in range(3)]
+            runs = [self.bench.each(edits, call, self._fuel(parent, probe)) for call in calls]
+            for number, replies in enumerate(zip(*runs, strict=False)):
+                varies[number] |= len({reply.events or _outcome(reply) for reply in replies}) > 1
+        return list(compress(edits, varies)) or edits
 
     def _by_long_runs(
         self, parent: Attempt, finding: Finding
@@ -254,12 +310,12 @@ class Search:
                         return None, [child]
         return None, []
 
-    def _nearest(
-        self, parent: Attempt, wrong: list[int], tried: list[tuple[Edit, Reply]]
-    ) -> list[Attempt]:
+    def _nearest(self, parent: Attempt, wrong: list[int]) -> list[Attempt]:
         """The edits that do most good, though they are no repair."""
         focus, before = wrong[0], parent.trials[wrong[0]].reply
-        moved = [(edit, reply) for edit, reply in tried if _outcome(reply) != _outcome(before)]
+        moved = [
+            (edit, reply) for edit, reply in parent.tried if _outcome(reply) != _outcome(before)
+        ]
         merits: dict[object, float] = {}
         for _, reply in moved:
             if (key := _outcome(reply)) not in merits:
@@ -275,10 +331,11 @@ class Search:
             known = self._fits_known([self._trial(rich[0], reply)])
             merit = merits[_outcome(first)] + self._merit(rich[0], reply) + 0.4 * known
             distinct.setdefault((_outcome(first), _outcome(reply)), (merit, edit))
-        best = sorted(distinct.values(), key=lambda pair: -pair[0])[:SHORTLIST]
-        children = [_child(parent, edit) for _, edit in best]
+        best = [edit for _, edit in sorted(distinct.values(), key=lambda pair: -pair[0])]
+        best = self._still_drawing(parent, best[:SHORTLIST])
+        children = [_child(parent, edit) for edit in best]
         for probe in parent.trials:
-            replies = self._replies(parent, [edit for _, edit in best], probe)
+            replies = self._replies(parent, best, probe)
             for child, (_, reply) in zip(children, replies, strict=False):
                 child.trials[probe] = self._trial(probe, reply)
         self._rate(parent)
@@ -286,7 +343,7 @@ class Search:
             self._rate(child)
             child.fitness += _further(before, child.trials.get(focus, self.probes[0]).reply)
         children = [child for child in children if child.fitness > parent.fitness + 1e-9]
-        children.sort(key=lambda child: -child.fitness)
+        children.sort(key=lambda child: child.edits[-1].rank / 50 - child.fitness)
         return children[:CHILDREN]
 
     def _merit(self, probe: int, reply: Reply) -> float:
@@ -297,7 +354,7 @@ class Search:
     def _rate(self, attempt: Attempt) -> None:
         merits = [self._merit(probe, trial.reply) for probe, trial in attempt.trials.items()]
         trials = list(attempt.trials.values())
-        attempt.known = self._fits_known(trials)
+        attempt.known = (bool(merits) and min(merits) == 1) or self._fits_known(trials)
         attempt.fitness = sum(merits) / max(len(merits), 1) + 0.3 * attempt.known
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from autograder.diagnosis.repair import ideas
-from autograder.diagnosis.repair.expressions import SIGNS, Change
+from autograder.diagnosis.repair.expressions import NP, SIGNS, Change
 from autograder.diagnosis.repair.listing import CLAUSE, Edit, Line, Lines, Listing, end_of, parsed
 from autograder.diagnosis.repair.profile import TABLES, Profile, Value, source_of
 from autograder.model.calls import Call
@@ -55,6 +55,12 @@ def _stored_otherwise(target: str, sign: str, value: str, values: list[Value]) -
             yield f"{target}[{one.text}] {sign}= {value}", ideas.STORING, 2
         if one.is_parameter and one.kinds == {"number"} and sign in "+":
             yield f"{target} = {one.text} * {target} + ({value})", ideas.MISSING, 1
+    match parsed(target):
+        case ast.Expr(ast.Subscript(table, place)) if ":" not in target:
+            name, index = source_of(target, table), source_of(target, place)
+            if sign == "+":  # with a table of indices, `+=` adds only once for each
+                yield f"{NP}.add.at({name}, ({index}), {value})", ideas.STORING, 1
+            yield f"{target} = {name}.get(({index}), 0) + ({value})", ideas.STORING, 2
     if sign == "+":  # a share of the target, where a share of the error belongs
         match parsed(value):
             case ast.Expr(ast.BinOp(left, ast.Mult() | ast.Div() as op, right)):
