@@ -78,6 +78,12 @@ LAST_EXPONENT = Mistake(
         "- gamma ** (len(rewards) - 1 - t)) * rewards[-1]"
     },
 )
+WHOLE_RETURN = Mistake(
+    "whole episode's return at every visit",
+    "Every step is credited with the return from the start of the episode. Its own return holds "
+    "only the rewards from that step on.",
+    {"return returns": "return np.full(len(returns), g)"},
+)
 RUNS_FORWARD = Mistake(
     "return summed forwards",
     "Each return holds the rewards up to that step. It should hold those from that step on, "

@@ -20,7 +20,7 @@ from autograder.model.results import PASS
 
 MOST_EDITS, PROBES, MANY_CASES = 3, 20, 4
 # See bench.py for the unit. A mistake that has a name needs only to be located.
-EFFORT, EFFORT_TO_LOCATE = 3_500_000, 1_200_000
+EFFORT, EFFORT_TO_LOCATE = 4_500_000, 1_200_000
 
 
 class Causes(NamedTuple):
@@ -167,8 +167,8 @@ class Inquiry:
         nearest = self.small
         for attempt in [one for one in ranked if len(one.edits) == 1][:1]:
             gained, lost = self._gain(attempt)
-            all_right = all(map(self.exam.is_right, attempt.trials.values()))
-            sure = attempt.sure or (all_right and gained) or gained >= 2 * lost + MANY_CASES
+            sure = attempt.sure or (attempt.known and gained > lost == 0)
+            sure = sure or gained >= 2 * lost + MANY_CASES
             edits = attempt.edits if sure else ()
             if edits or not self.evidence.answered:  # code that crashes shows nothing as it is
                 nearest = list(attempt.trials.values())

@@ -11,10 +11,11 @@ from autograder.diagnosis.naming import named
 from autograder.diagnosis.notes import RESEEDS
 from autograder.diagnosis.repair.bench import AMPLE, MODEST, Bench
 from autograder.diagnosis.repair.listing import Listing, size_of
+from autograder.diagnosis.settings import changed_in_loop, ignored
 from autograder.diagnosis.shrink import shrink
-from autograder.diagnosis.spots import spots_of
+from autograder.diagnosis.spots import MOST, spots_of
 from autograder.judge.exam import Exam
-from autograder.model.calls import ACCIDENTS, OUT_OF_TIME, Reply
+from autograder.model.calls import ACCIDENTS, OUT_OF_TIME, Call, Reply
 from autograder.model.diagnosis import Diagnosis, Spot
 from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import RANDOM
@@ -79,6 +80,8 @@ def diagnose(
         detail=explain(exam, shown, submission),
         printed=printed,
     )
+    if small and not (found.idle or (causes.explained and (found.mistakes or found.spots))):
+        found = _with_settings(found, exam, listing, small[0].call)
     if submission and not (first.wrong or first.fault):
         found = _with_reseeding(found, submission, exam.exercise.name)
     return found, causes.repaired
@@ -161,6 +164,13 @@ def _substance(exam: Exam, causes: Causes, listing: Listing) -> float:
         return 1
     enough = max(ENOUGH * exam.oracle.code_size(exam.exercise), WORDS_FOR_A_BUG * causes.bugs)
     return min(size_of(listing) / enough, 1) ** 2
+
+
+def _with_settings(found: Diagnosis, exam: Exam, listing: Listing, call: Call) -> Diagnosis:
+    name = exam.exercise.name
+    hints = found.mistakes or ignored(listing, name, exam.oracle.parameters(exam.exercise), call)
+    spots = {spot.place: spot for spot in (*changed_in_loop(listing, name, call), *found.spots)}
+    return found._replace(mistakes=tuple(hints[:MOST]), spots=tuple(spots.values())[:MOST])
 
 
 def _with_reseeding(found: Diagnosis, submission: Submission, exercise: str) -> Diagnosis:

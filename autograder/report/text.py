@@ -54,8 +54,9 @@ def advice(exercise: ExerciseResult) -> str:
         blocks.append(f"It also calls your {others}, which fails too, so the cause may lie there.")
     if exercise.spots:
         these = "this line" if len(exercise.spots) == 1 else "each of these lines"
-        gain = "every check pass" if exercise.repaired else "more cases come out right"
-        lines = [f"A small change at {these} makes {gain}:"]
+        lines = [f"A small change at {these} makes every check pass:"]
+        if not exercise.repaired:
+            lines = [f"Something is wrong at {these}, though that may not be all:"]
         for spot in exercise.spots:
             lines += [
                 f"  {spot.place}",

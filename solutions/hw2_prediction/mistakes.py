@@ -22,6 +22,7 @@ from solutions.kinds import (
     RUNS_FORWARD,
     STARTS_FROM_ZERO,
     UNVISITED_NAN,
+    WHOLE_RETURN,
     instead,
 )
 
@@ -32,6 +33,7 @@ RETURNS = [
     LAST_EXPONENT,
     RUNS_FORWARD,
     OWN_REWARD_LEFT_OUT,
+    WHOLE_RETURN,
 ]
 VISITS = "in visits(episode, gamma):"
 FIRST_ONLY = {VISITS: "in dict(visits(episode, gamma)[::-1]).items():"}

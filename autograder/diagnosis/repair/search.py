@@ -7,8 +7,6 @@ from the edits that came nearest.
 
 from __future__ import annotations
 
-import ast
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
@@ -17,8 +15,9 @@ from autograder.diagnosis.closeness import closeness
 from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.bench import AMPLE, LITTLE, MODEST, NO_LIMIT, PLENTY, Bench, Fuel
 from autograder.diagnosis.repair.candidates import candidates
-from autograder.diagnosis.repair.listing import Edit, Listing, applied, parsed, size_of
+from autograder.diagnosis.repair.listing import Edit, Listing, applied, size_of
 from autograder.diagnosis.repair.statements import signature_edits
+from autograder.diagnosis.repair.suspects import drawing, near_fault
 from autograder.judge.exam import Exam
 from autograder.model.calls import TIMEOUT, Call, Reply
 from autograder.model.evidence import Evidence, Finding, Trial
@@ -26,7 +25,6 @@ from autograder.model.homework import CONVERGENCE, COUNTS
 from autograder.model.results import FAIL
 from autograder.runner.calling import OTHER_SIGNATURE
 from autograder.source.fragments import words
-from autograder.submission.plan import filename
 from autograder.values.adapter import size
 from autograder.values.calls import SHORT, smaller_calls
 
@@ -34,6 +32,7 @@ BATCH = 120  # edits that are tried before any of them is looked at closer
 SHORTLIST, CHILDREN = 24, 3  # edits that are tried on every probe, and that are gone on from
 UNLIKELY = 2  # the rank of an edit
 PER_REPLAYED = 8  # the effort of one step of replay
+ONE_PASS = 1_400_000  # the most effort for one list of edits, so that some is left to go deeper
 LAST_LOOK = 1_500_000  # further effort, to finish with the edit in hand
 MOST_LONG_RUNS = 5  # edits from one batch that may fail nothing but counts
 MOST_ADDED = 0.4  # of the student's own code. More than that is no longer a small repair
@@ -219,8 +218,9 @@ class Search:
         right = [probe for probe in range(self.n_small) if probe not in wrong][::-1]
         # A long case is slow, so most edits are first refuted by some short ones.
         first = right[:3] if wrong[0] >= self.n_small else []
+        stop = self._effort() + ONE_PASS
         for start in range(0, len(edits), BATCH):
-            if self._spent():
+            if self._spent() or self._effort() > stop:
                 break
             batch = edits[start : start + BATCH]
             self.bench.count_compiling(batch)
@@ -243,7 +243,9 @@ class Search:
         calls = [(self.probes[probe].call, self._fuel(parent, probe)) for probe in probes]
         profile = self.bench.profile(parent.listing, calls)
         room = self._may_add - sum(map(_added, parent.edits))
-        suspects = _drawing(parent.listing) if by_chance else _suspects(parent.listing, reply)
+        suspects = near_fault(parent.listing, reply)
+        if by_chance:
+            suspects = drawing(parent.listing, self.probes[focus].call)
         edits = candidates(profile, suspects)
         return [edit for edit in edits if _added(edit) <= room]
 
@@ -381,34 +383,6 @@ def _further(before: Reply, reply: Reply) -> float:
     if not (before.fault and reply.fault and before.fault.frames and reply.fault.frames):
         return 0
     return 0.02 * (len(reply.events) > len(before.events) or reply.fault.kind != before.fault.kind)
-
-
-def _suspects(listing: Listing, reply: Reply) -> set[tuple[int, int]]:
-    """The lines to try first: those of a crash, or those that decide when a loop ends."""
-    if not reply.fault:
-        return set()
-    places = {frame[:2] for frame in reply.fault.frames}
-    found = set()
-    for number, part in enumerate(listing):
-        tests = [getattr(parsed(line.text), "test", ast.Pass()) for line in part.lines]
-        tested = {one.id for test in tests for one in ast.walk(test) if isinstance(one, ast.Name)}
-        for line in part.lines:
-            steers = not tested.isdisjoint(words(line.text)[:2]) or line.text == "break"
-            if (filename(part.unit), line.origin) in places or (
-                reply.fault.kind == TIMEOUT and steers
-            ):
-                found.add((number, line.origin))
-    return found
-
-
-def _drawing(listing: Listing) -> set[tuple[int, int]]:
-    """The lines that draw random numbers, or pass a generator on."""
-    return {
-        (number, line.origin)
-        for number, part in enumerate(listing)
-        for line in part.lines
-        if line.depth and re.search(r"\brng\b|\.(rand|choice|uniform|integers|binomial)", line.text)
-    }
 
 
 def _piece_of(call: Call) -> Call:
