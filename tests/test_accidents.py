@@ -55,7 +55,7 @@ def grade_three(tmp_path, source, **others):
 def test_costs_only_that_exercise(code, message, tmp_path):
     result = grade_three(tmp_path, starting_with(solution(), "estimate_model", code))
     assert lost(result) == ["estimate_model"]
-    assert by_name(result)["estimate_model"].score <= 0.85 * 9  # at best, all else in it is right
+    assert by_name(result)["estimate_model"].score <= 7.65  # 85% of 9, if all else is right
     assert message in told(by_name(result)["estimate_model"])
     assert "autograder" not in text.report(result) and "Traceback" not in text.report(result)
 

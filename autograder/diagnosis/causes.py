@@ -13,10 +13,10 @@ from autograder.diagnosis.repair.bench import Bench
 from autograder.diagnosis.repair.listing import Edit, Listing, applied
 from autograder.diagnosis.repair.search import Attempt, Search
 from autograder.judge.exam import Exam
-from autograder.model.evidence import Evidence, Trial
+from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import CONVERGENCE
 from autograder.model.mistakes import Hint
-from autograder.model.results import PASS
+from autograder.model.results import FAIL, PASS
 
 MOST_EDITS, PROBES, MANY_CASES = 3, 20, 4
 # See bench.py for the unit. A mistake that has a name needs only to be located.
@@ -42,10 +42,11 @@ class Inquiry:
         self, exam: Exam, evidence: Evidence, small: Sequence[Trial], bench: Bench | None
     ) -> None:
         self.exam, self.evidence, self.small, self.bench = exam, evidence, small, bench
+        self.seen = evidence if evidence.answered else _with_small_cases(exam, evidence, small)
         self.singles = list(exam.oracle.hints(exam.exercise))
 
     def causes(self, listing: Listing) -> Causes:
-        names, combiner = named(self.exam, self.evidence), None
+        names, combiner = named(self.exam, self.seen), None
         if not names.needed:
             combiner = Combiner(self.exam, self.evidence, self.small)
             names = combiner.step_by_step()
@@ -82,7 +83,7 @@ class Inquiry:
         if not names.needed:
             return None
         # Only results show that the rest of the algorithm is there.
-        explained = self.evidence.answered
+        explained = self.seen.answered
         return Causes(
             names.hints, (), names.needed * explained, 0, explained, program=names.program
         )
@@ -185,6 +186,16 @@ class Inquiry:
         names = named(self.exam, self.evidence._replace(findings=(first, *passed)), wary=True)
         fitting = [fits(self.exam, names.program, [one]) for one in self.small if names.hints]
         return names if sum(fitting) > 0.8 * len(self.small) else None
+
+
+def _with_small_cases(exam: Exam, evidence: Evidence, small: Sequence[Trial]) -> Evidence:
+    """Code that hung on its first case may still have answered these."""
+    answered = tuple(trial for trial in small if not trial.reply.fault)
+    wrong = next((trial for trial in answered if exam.is_right(trial) is False), None)
+    if not (wrong and evidence.timed_out):
+        return evidence
+    finding = Finding(exam.exercise.core, FAIL, answered, wrong)
+    return evidence._replace(findings=(*evidence.findings, finding), answered=True)
 
 
 def _is_another_algorithm(hints: Sequence[Hint]) -> bool:

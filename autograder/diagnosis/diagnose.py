@@ -102,8 +102,8 @@ def _small_trials(
     if bench:
         bench.load(listing)
         bench.begin(exam.homework.seconds_per_exercise)
-    elif evidence.accidents:
-        return []
+    elif evidence.accidents and (evidence.answered or not evidence.timed_out):
+        return []  # but one that hung on its very first case has shown nothing yet
     fuel = AMPLE
     for case in exam.oracle.small_cases(exam.exercise, rng):
         trial = Trial(exam.exercise.core, case, Reply(), int(rng.integers(1000)))

@@ -86,18 +86,15 @@ class Workshop:
             readable, typo = (
                 (sitting, None) if suspects else self._read(sitting, bench, mended, lent)
             )
-            if typo and not readable.evidence.failed:
+            if readable.evidence.failed:
+                sound = [other for other in called if other not in suspects]
+                found = self._search(readable, bench, mended, sound, suspects)
+            else:
                 self._repairs[name] = mended
-                detail = explain(sitting.exam, sitting.evidence.failed[0], self.original)
-                found = Diagnosis((), (typo,), 0, 1, explained=True, repaired=True, detail=detail)
-                return sitting.evidence, found._replace(excused=excused)
-            found = self._search(
-                readable, bench, mended, [o for o in called if o not in suspects], suspects
-            )
+                found = Diagnosis(explained=True, repaired=True)
             if typo:
-                spots = (typo, *found.spots)[:MOST]
-                found = found._replace(spots=spots, minor_bugs=found.minor_bugs + 1)
-            return readable.evidence, found._replace(excused=excused)
+                found = self._with_typo(found, typo, sitting)
+            return sitting.evidence, found._replace(excused=excused)
         finally:
             bench.load(())
             self.runner.lender = None
@@ -160,6 +157,16 @@ class Workshop:
         if typo:
             bench.load(best.listing)
         return best, typo
+
+    def _with_typo(self, found: Diagnosis, typo: Spot, sitting: Sitting) -> Diagnosis:
+        """The student is shown the syntax error, for the code that was run is not yet theirs."""
+        others = [spot for spot in found.spots if spot.place != typo.place]
+        return found._replace(
+            spots=(typo, *others)[:MOST],
+            minor_bugs=found.minor_bugs + 1,
+            detail=explain(sitting.exam, sitting.evidence.failed[0], self.original),
+            printed=None,
+        )
 
     def _search(
         self,
