@@ -1,12 +1,15 @@
 """Wrong code is repaired, named, scored by how wrong it is, and charged once for each bug."""
 
+import random
 import re
+from statistics import mean
 
 import pytest
 
 from autograder.judge.exam import Exam
 from autograder.report import text
 from autograder.report.gradescope import results_json
+from benchmarks import repair
 from tests.support import (
     HOMEWORKS,
     by_name,
@@ -303,3 +306,16 @@ def test_rounding_beside_huge_values_costs_nothing(tmp_path):
     # An unvisited pair's 0 comes out as 1e-3, as a solver may give beside values of 1e12.
     source = edited(solution(), "totals / counts", "totals / counts + 1e-15 * np.abs(totals).max()")
     assert all(result_of(tmp_path, "estimate_model", source, seed=seed).passed for seed in range(6))
+
+
+def test_a_seeded_sample_of_faulty_programs_keeps_its_rates():
+    files = sorted(ROOT.glob("tests/submissions/*.txt"))
+    programs = [one for path in files for one in repair.read(path)]
+    sample = random.Random(0).sample(programs, 30)
+    results = [repair.graded(ROOT, program) for program in sample]
+    found = repair.figures(results)
+    assert not any(one.result.grader_fault for one in results)
+    assert found["places at a bug"] >= 0.9 and found["distance from fair"] <= 0.15
+    assert found["deserve 60%, get under 20%"] == 0
+    for bugs, rate in (1, 0.85), (2, 0.65):
+        assert mean(one.explained for one in results if len(one.program.bugs) == bugs) >= rate

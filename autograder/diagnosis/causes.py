@@ -100,7 +100,7 @@ class Inquiry:
                 if not evidence.failed and not search.failure(rest):
                     edits, mended = others, rest
                 elif names.needed != 1:
-                    own[line] = self._if_in_original(named(exam, evidence)).hints
+                    own[line] = self._if_in_original(named(exam, evidence), others).hints
         if names.needed > len(edits):  # one edit is a simpler account than two mistakes
             names = Names()
         found = (hint for edit in edits for hint in own.get(lines[edit], ()))
@@ -113,11 +113,17 @@ class Inquiry:
         # a bug that also needs a real edit is not minor
         return Causes(hints, tuple(edits), count - minor, minor, True, mended, names.program)
 
-    def _if_in_original(self, names: Names) -> Names:
+    def _if_in_original(self, names: Names, edits: Sequence[Edit]) -> Names:
         """An edit can bring in a mistake. One of the student's own spoils no right case."""
-        right = [trial for trial in self.small if names.hints and self.exam.is_right(trial)]
+        verdicts = [(one, self.exam.is_right(one)) for one in self.small if names.hints]
+        right = [trial for trial, is_right in verdicts if is_right]
         spoiled = sum(not fits(self.exam, names.program, [trial]) for trial in right)
-        return names._replace(hints=()) if spoiled > len(right) // 10 else names
+        sure = spoiled <= len(right) // 10
+        # What was removed may have been an attempt at that very thing. Then it must show as it is.
+        if sure and any(edit.idea in ideas.REMOVING for edit in edits):
+            wrong = (trial for trial, is_right in verdicts if is_right is False)
+            sure = any(self.exam.could_reply(names.program, trial) for trial in wrong)
+        return names if sure else names._replace(hints=())
 
     def _by_edits_and_names(self, attempts: Sequence[Attempt]) -> Causes | None:
         """Edits after which only known mistakes are left."""
@@ -137,10 +143,12 @@ class Inquiry:
                 bugs = names.needed + len(attempt.edits) - minor
                 removes = any(edit.idea in ideas.REMOVING for edit in attempt.edits)
                 doubtful = removes or _is_another_algorithm(names.hints)
-                if self._mends(attempt) and self._gain(attempt)[0] >= MANY_CASES * doubtful:
-                    return Causes(
-                        self._if_in_original(names).hints, attempt.edits, bugs, minor, True
-                    )
+                # Any way out of an endless loop looks like a gain, even one that stops too soon.
+                escapes = self.evidence.timed_out and not self.evidence.answered
+                gains = self._gain(attempt)[0] >= MANY_CASES * doubtful
+                if self._mends(attempt) and gains and not escapes:
+                    hints = self._if_in_original(names, attempt.edits).hints
+                    return Causes(hints, attempt.edits, bugs, minor, True)
                 if not _is_another_algorithm(names.hints):
                     return Causes((), (), bugs, minor, True)
         return None

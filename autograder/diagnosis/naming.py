@@ -98,7 +98,7 @@ def partly_named(exam: Exam, small: Sequence[Trial]) -> Names:
     for best in ranked[:1]:
         found = len(explained[best])
         rival = max((len(explained[one]) for one in ranked if hints[one] != hints[best]), default=0)
-        if found >= max(LEAST_CASES, 0.25 * len(wrong), 2 * rival):
+        if found >= max(LEAST_CASES, 0.4 * len(wrong), 2 * rival):
             uncounted = [Finding(check) for check in exam.exercise.checks if check.kind == COUNTS]
             free = _luck(exam, best, small) > _luck(exam, REFERENCE, small) + 1
             if not free and _counts_fit(exam, best, uncounted, wary=True):
