@@ -51,7 +51,7 @@ def parser() -> argparse.ArgumentParser:
     grade.add_argument(
         "--only", type=_names, default=[], metavar="a,b", help="only these exercises"
     )
-    grade.add_argument("--seed", type=int, help="draw the cases from this seed, not from the code")
+    grade.add_argument("--seed", type=int, help="draw the cases from this seed, not the secret")
     grade.add_argument("--json", type=Path, metavar="FILE", help="write Gradescope's results.json")
     grade.add_argument("--html", type=Path, metavar="FILE", help="write a report with plots")
     grade.add_argument("--watch", action="store_true", help="grade again on every save")

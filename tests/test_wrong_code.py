@@ -12,6 +12,7 @@ from autograder.report.gradescope import results_json
 from benchmarks import repair
 from tests.support import (
     HOMEWORKS,
+    ROOT,
     by_name,
     edited,
     graded,

@@ -147,7 +147,7 @@ def only_on_the_server(result: HomeworkResult) -> str:
     )
     return (
         f"Only Gradescope grades {graded}. It also" if later else "Gradescope also"
-    ) + " runs the checks above on fresh random cases, with long exploring runs among them."
+    ) + " runs the checks above on other random cases, with long exploring runs among them."
 
 
 def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
