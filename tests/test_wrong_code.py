@@ -320,3 +320,34 @@ def test_a_seeded_sample_of_faulty_programs_keeps_its_rates():
     assert found["deserve 60%, get under 20%"] == 0
     for bugs, rate in (1, 0.85), (2, 0.65):
         assert mean(one.explained for one in results if len(one.program.bugs) == bugs) >= rate
+
+
+@pytest.mark.parametrize(
+    "file, number",
+    [
+        ("control_off_policy_2", 15),  # a rate that decays, beside a mistake with a name
+        ("control_off_policy_2", 81),  # rows that are one list
+        ("planning_prediction_2", 49),  # `+=` at repeated indices, for a sum and for its count
+    ],
+)
+def test_common_habits_are_located(file, number):
+    found = repair.graded(ROOT, repair.read(ROOT / f"tests/submissions/{file}.txt")[number - 1])
+    assert found.explained and found.result.lines and not found.misplaced
+
+
+@pytest.mark.parametrize("number", [20, 62])
+def test_a_mistake_that_an_edit_brought_in_is_not_named(number):
+    program = repair.read(ROOT / "tests/submissions/planning_prediction_2.txt")[number - 1]
+    found = repair.graded(ROOT, program)
+    assert not found.result.passed and not found.result.names and not found.misplaced
+
+
+def test_a_crash_on_a_rare_case_does_not_hide_a_mistake_of_chances(tmp_path):
+    source = """import numpy as np
+def epsilon_greedy(values, *, epsilon, rng):
+    chances = np.full(len(values), epsilon / (len(values) - 1))
+    chances[np.argmax(values)] = 1 - epsilon
+    return rng.choice(len(values), p=chances)
+"""
+    result = graded(write(tmp_path, {"control.py": source}), "hw3", only=["epsilon_greedy"])
+    assert by_name(result)["epsilon_greedy"].names == ["greedy action left out of exploring"]

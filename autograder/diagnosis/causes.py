@@ -12,6 +12,7 @@ from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.bench import Bench
 from autograder.diagnosis.repair.listing import Edit, Listing, applied
 from autograder.diagnosis.repair.search import Attempt, Search
+from autograder.diagnosis.settings import holding_still
 from autograder.judge.exam import Exam
 from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import CONVERGENCE
@@ -59,7 +60,9 @@ class Inquiry:
         # More than one edit could supply the work that an idle loop leaves out.
         most = 1 if is_idle(self.exam, self.small) else MOST_EDITS
         effort = EFFORT_TO_LOCATE * names.needed if names.needed else EFFORT
-        if repair := search.run(listing, most, min(effort, EFFORT)):
+        name = self.exam.exercise.name
+        leads = holding_still(listing, name, probes[0].call) if probes else []
+        if repair := search.run(listing, most, min(effort, EFFORT), leads):
             return self._by_repair(search, listing, repair, names)
         return (
             self._by_names(names)
@@ -136,7 +139,7 @@ class Inquiry:
                 trials = list(attempt.trials.values())
                 names = Combiner(exam, evidence, trials).step_by_step()
                 kept = tuple(hint for hint in names.hints if hint.other_algorithm)
-                names = names._replace(hints=kept)
+                names = names if attempt.sure else names._replace(hints=kept)
             if names.needed and evidence.answered:
                 # An edit can also turn an unknown bug into a known one. Then it mends no case.
                 minor = sum(edit.idea in ideas.MINOR for edit in attempt.edits)
@@ -170,7 +173,7 @@ class Inquiry:
 
     def _in_part(self, attempts: Sequence[Attempt] = ()) -> Causes:
         """Something stays unexplained. A name, or a place, may be sure all the same."""
-        names = self._first_failure_named() or partly_named(self.exam, self.small)
+        names = self._one_failure_named() or partly_named(self.exam, self.small)
         ranked = sorted(attempts, key=lambda one: -one.fitness)
         edits: tuple[Edit, ...] = ()
         nearest = self.small
@@ -185,15 +188,19 @@ class Inquiry:
         bugs = int(bool(names.hints or edits or nearest is not self.small))
         return Causes(names.hints, edits, bugs, 0, False, (), names.program, nearest, nearer)
 
-    def _first_failure_named(self) -> Names | None:
+    def _one_failure_named(self) -> Names | None:
         """A mistake that explains one check in full, and most of the small cases."""
         first, *others = self.evidence.failed
-        if not others or len(first.trials) < MANY_CASES:
-            return None
         passed = [one for one in self.evidence.findings if one.status == PASS]
-        names = named(self.exam, self.evidence._replace(findings=(first, *passed)), wary=True)
-        fitting = [fits(self.exam, names.program, [one]) for one in self.small if names.hints]
-        return names if sum(fitting) > 0.8 * len(self.small) else None
+        telling = [first] if others and len(first.trials) >= MANY_CASES else []
+        # Counts are taken only once the core passes, and say as much as many cases.
+        for failure in (*telling, *(one for one in others if one.counts)):
+            findings = (*passed, failure) if failure.counts else (failure, *passed)
+            names = named(self.exam, self.evidence._replace(findings=findings), wary=True)
+            fitting = [fits(self.exam, names.program, [one]) for one in self.small if names.hints]
+            if sum(fitting) > 0.8 * len(self.small):
+                return names
+        return None
 
 
 def _with_small_cases(exam: Exam, evidence: Evidence, small: Sequence[Trial]) -> Evidence:

@@ -80,7 +80,7 @@ def diagnose(
         detail=explain(exam, shown, submission),
         printed=printed,
     )
-    if small and not (found.idle or (causes.explained and (found.mistakes or found.spots))):
+    if small and not (found.idle or found.repaired):
         found = _with_settings(found, exam, listing, small[0].call)
     if submission and not (first.wrong or first.fault):
         found = _with_reseeding(found, submission, exam.exercise.name)
@@ -168,7 +168,9 @@ def _substance(exam: Exam, causes: Causes, listing: Listing) -> float:
 
 def _with_settings(found: Diagnosis, exam: Exam, listing: Listing, call: Call) -> Diagnosis:
     name = exam.exercise.name
-    hints = found.mistakes or ignored(listing, name, exam.oracle.parameters(exam.exercise), call)
+    hints: Sequence[Hint] = found.mistakes
+    if not hints and not (found.explained and found.spots):
+        hints = ignored(listing, name, exam.oracle.parameters(exam.exercise), call)
     spots = {spot.place: spot for spot in (*changed_in_loop(listing, name, call), *found.spots)}
     return found._replace(mistakes=tuple(hints[:MOST]), spots=tuple(spots.values())[:MOST])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from autograder.diagnosis.repair.listing import Listing
+from autograder.diagnosis.repair.listing import Edit, Listing, parsed
 from autograder.model.calls import Call, Rng
 from autograder.model.diagnosis import Spot
 from autograder.model.mistakes import Hint
@@ -46,3 +46,19 @@ def changed_in_loop(listing: Listing, name: str, call: Call) -> list[Spot]:
                 line = one.lineno
                 spots[line] = Spot(unit.place(line), line, unit.line(line), CHANGED.format(one.id))
     return list(spots.values())
+
+
+def holding_still(listing: Listing, name: str, call: Call) -> list[Edit]:
+    """An edit that removes those statements, if there are any. It is the first one to try."""
+    spots = {spot.line: spot for spot in changed_in_loop(listing, name, call)}
+    for number, part in reversed(list(enumerate(listing))):
+        if name in part.binds:
+            lines = [
+                line
+                for line in part.lines
+                if line.origin in spots
+                and isinstance(parsed(line.text), ast.Assign | ast.AugAssign)
+            ]
+            changes = tuple((line, (line.reading("pass"),)) for line in lines)
+            return [Edit(number, changes, spots[one.origin].idea, 0, one.text) for one in lines[:1]]
+    return []

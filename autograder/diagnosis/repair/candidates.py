@@ -6,13 +6,14 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.expressions import Site, changes
 from autograder.diagnosis.repair.listing import Edit, Line, Listing, parsed
 from autograder.diagnosis.repair.profile import Profile, expressions, is_value, source_of
-from autograder.diagnosis.repair.statements import Body, rewritings
+from autograder.diagnosis.repair.statements import ADD_AT, Body, rewritings
 from autograder.source.fragments import words
 
 MAX_LINES = 250  # that a failing run reaches. No more than these are edited
@@ -41,10 +42,11 @@ def candidates(profile: Profile, suspects: Collection[tuple[int, int]]) -> list[
         reached = reached[:left] if part.editable else []
         left -= len(reached)
         splices: list[Splice] = []
+        rewritten: list[Edit] = []
         for index in reached:
             line, values = part.lines[index], profile.values(number, index)
             for text, idea, rank in rewritings(line.text, values) if line.depth else ():
-                edits.append(Edit(number, ((line, (line.reading(text),)),), idea, rank))
+                rewritten.append(Edit(number, ((line, (line.reading(text),)),), idea, rank))
             statement = None if ONLY_SHOWS.match(line.text) else parsed(line.text)
             for node, parent in expressions(statement or ast.Pass()):
                 site = Site(line.text, node, parent, profile.kinds(number, index, node), values)
@@ -54,6 +56,7 @@ def candidates(profile: Profile, suspects: Collection[tuple[int, int]]) -> list[
                     for change in changes(site, signatures)
                     if change[0] != old
                 ]
+        edits += [*rewritten, *_sum_and_count(rewritten)]
         edits += [_edit(number, [splice]) for splice in splices]
         edits += [_edit(number, twins) for twins in _twins(splices)]
         functions = [profile.function_of(number, i) for i in reached if part.lines[i].depth]
@@ -75,6 +78,13 @@ def candidates(profile: Profile, suspects: Collection[tuple[int, int]]) -> list[
     for edit in edits:
         unique.setdefault((edit.part, edit.changes), edit)
     return list(unique.values())
+
+
+def _sum_and_count(rewritten: list[Edit]) -> Iterator[Edit]:
+    """A sum and its count are kept alike, so if one misses repeated indices then both do."""
+    adding = [edit for edit in rewritten if edit.changes[0][1][0].text.startswith(ADD_AT)]
+    for one, other in pairwise(adding):
+        yield one._replace(changes=one.changes + other.changes, old=one.changes[0][0].text)
 
 
 def _unused_parameters(listing: Listing) -> set[str]:

@@ -169,7 +169,7 @@ def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
         yield f"float({left}) ** {right}", ideas.OPERATOR, 1
     yield from ((one, ideas.EXTRA, 0) for one in (left, right))
     if own == "*" and isinstance(node.left, ast.List) and len(node.left.elts) == 1:
-        yield f"[{site.of(node.left.elts[0])} for _0 in range({right})]", ideas.SHARED, 0
+        yield f"[{site.of(node.left.elts[0])} for _0 in range({right})]", ideas.SHARED, -1
     if own not in "+*":
         yield f"{right} {own} {left}", ideas.ORDER, 0
     if isinstance(site.parent, ast.Return):

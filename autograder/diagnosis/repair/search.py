@@ -49,7 +49,7 @@ class Attempt:
     tried: list[tuple[Edit, Reply]] = field(default_factory=list)  # further edits, on one case
     almost: list[Edit] = field(default_factory=list)  # those that pass every small case
     fitness: float = 0
-    sure: bool = False  # its last edit has put a whole run right
+    sure: bool = False  # its last edit is at a plain fault, or has put a whole run right
     known: bool = False  # it behaves like the reference, or like a known mistake
 
 
@@ -78,18 +78,29 @@ class Search:
         self._start: Listing = ()
         self._expanded: list[Listing] = []
 
-    def run(self, listing: Listing, most_edits: int, effort: int) -> Attempt | None:
+    def run(
+        self, listing: Listing, most_edits: int, effort: int, leads: Sequence[Edit] = ()
+    ) -> Attempt | None:
+        """`leads` are edits at a plain fault. It goes on from those before it tries others."""
         self._limit = self._effort() + effort
         self.bench.limit = self.bench.effort + effort + LAST_LOOK
         try:
-            return self._best_first(listing, most_edits)
+            return self._best_first(listing, most_edits, leads)
         finally:
             self.bench.limit = NO_LIMIT
 
-    def _best_first(self, listing: Listing, most_edits: int) -> Attempt | None:
+    def _best_first(
+        self, listing: Listing, most_edits: int, leads: Sequence[Edit]
+    ) -> Attempt | None:
         self._may_add = max(int(MOST_ADDED * size_of(listing)), 2)
         self._most_edits, self._start = most_edits, listing
         waiting = [(0.0, Attempt(listing))]
+        for child in (_child(Attempt(listing), edit) for edit in leads):
+            self._observe(child)
+            self._rate(child)
+            child.sure = True
+            self.attempts.append(child)
+            waiting.insert(0, (child.fitness, child))
         while waiting and not self._spent():
             parent = waiting.pop(0)[1]
             first_time = not parent.tried

@@ -12,6 +12,8 @@ from autograder.diagnosis.repair.listing import CLAUSE, Edit, Line, Lines, Listi
 from autograder.diagnosis.repair.profile import TABLES, Profile, Value, source_of
 from autograder.model.calls import Call
 
+ADD_AT = f"{NP}.add.at"
+
 
 def rewritings(text: str, values: list[Value]) -> Iterator[Change]:
     """Other forms of the statement on one line."""
@@ -59,7 +61,7 @@ def _stored_otherwise(target: str, sign: str, value: str, values: list[Value]) -
         case ast.Expr(ast.Subscript(table, place)) if ":" not in target:
             name, index = source_of(target, table), source_of(target, place)
             if sign == "+":  # with a table of indices, `+=` adds only once for each
-                yield f"{NP}.add.at({name}, ({index}), {value})", ideas.STORING, 1
+                yield f"{ADD_AT}({name}, ({index}), {value})", ideas.STORING, 1
             yield f"{target} = {name}.get(({index}), 0) + ({value})", ideas.STORING, 2
     if sign == "+":  # a share of the target, where a share of the error belongs
         match parsed(value):
