@@ -351,3 +351,9 @@ def epsilon_greedy(values, *, epsilon, rng):
 """
     result = graded(write(tmp_path, {"control.py": source}), "hw3", only=["epsilon_greedy"])
     assert by_name(result)["epsilon_greedy"].names == ["greedy action left out of exploring"]
+
+
+def test_pasted_spaces_on_many_lines_are_one_typo(tmp_path):
+    pasted = ("alpha * ", "alpha\N{NO-BREAK SPACE}* "), ("_ = env", "_\N{NO-BREAK SPACE}= env")
+    result = result_of(tmp_path, "sarsa", SARSA, *pasted)
+    assert share(result) == pytest.approx(0.85) and "U+00A0" in told(result)

@@ -123,7 +123,8 @@ class Inquiry:
         spoiled = sum(not fits(self.exam, names.program, [trial]) for trial in right)
         sure = spoiled <= len(right) // 10
         # What was removed may have been an attempt at that very thing. Then it must show as it is.
-        if sure and any(edit.idea in ideas.REMOVING for edit in edits):
+        removed = any(edit.idea in (ideas.UNWANTED, ideas.EXTRA) for edit in edits)
+        if sure and removed and not _is_another_algorithm(names.hints):
             wrong = (trial for trial, is_right in verdicts if is_right is False)
             sure = any(self.exam.could_reply(names.program, trial) for trial in wrong)
         return names if sure else names._replace(hints=())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from autograder.diagnosis.repair import ideas
 from autograder.model.diagnosis import Spot
@@ -16,6 +16,8 @@ from autograder.submission.plan import Submission
 MOST, MAX_LINES, MAX_WIDTH = 4, 300, 200
 HABITS = {"else if": "elif", "&&": " and ", "||": " or ", "=<": "<=", "=>": ">=", "++": " += 1"}
 HABITS |= {" = ": " == ", "!": "not ", "\t": "    ", ";": ":"}
+# What a page or a PDF puts in place of plain characters, often on many lines at once.
+PASTED = str.maketrans("“”‘’−\N{NO-BREAK SPACE}", "\"\"''- ")
 
 
 def mended_submissions(submission: Submission, exercise: str) -> Iterator[tuple[Submission, Spot]]:
@@ -37,23 +39,26 @@ def _readable(broken: Broken) -> Iterator[tuple[list[str], int]]:
     lines, seen = broken.text.split("\n"), set()
     at = broken.line - broken.first
     before = [index for index in range(at) if lines[index].strip()][-1:]
-    for index in (at, *before):
-        for line in _changes(lines, index) if len(lines[index]) <= MAX_WIDTH else ():
-            changed = [*lines[:index], line, *lines[index + 1 :]]
-            try:
-                tree = ast.dump(parse("\n".join(changed)))
-            except SyntaxError:
-                continue
-            if tree not in seen:
-                seen.add(tree)
-                yield changed, index
+    edited = (
+        ([*lines[:index], line, *lines[index + 1 :]], index)
+        for index in (at, *before)
+        if len(lines[index]) <= MAX_WIDTH
+        for line in _changes(lines, index)
+    )
+    for changed, index in chain([([line.translate(PASTED) for line in lines], at)], edited):
+        try:
+            tree = ast.dump(parse("\n".join(changed)))
+        except SyntaxError:
+            continue
+        if tree not in seen:
+            seen.add(tree)
+            yield changed, index
 
 
 def _changes(lines: list[str], index: int) -> Iterator[str]:
     line = re.sub(r"\s*#[^'\"]*$", "", lines[index]).rstrip()
     yield from (line + mark for mark in ":)]")
     yield from (line.replace(old, new) for old, new in HABITS.items())
-    yield line.translate(str.maketrans("“”‘’−", "\"\"''-"))
     margins = [one[: len(one) - len(one.lstrip())] for one in lines[index::-1] if one.strip()]
     for margin in dict.fromkeys([*margins, *(one + "    " for one in margins), ""]):
         yield margin + line.lstrip()
