@@ -61,12 +61,13 @@ def key_of(name):
     return next(key for key, homework in HOMEWORKS.items() if name in homework.exercises)
 
 
-def result_of(folder, name, source, *edits, **options):
+def result_of(folder, name, source, *edits, seed=0):
+    """The seed stands in for the secret, which differs in every copy of the course."""
     for old, new in edits:
         source = edited(source, old, new)
     key = key_of(name)
     write(folder, {f"{HOMEWORKS[key].module}.py": source})
-    (result,) = graded(folder, key, [name], **options).exercises
+    (result,) = graded(folder, key, [name], seed).exercises
     assert not result.grader_fault
     return result
 
@@ -192,8 +193,9 @@ def test_code_that_does_no_work_gains_nothing_from_repair(name, body, most, tmp_
 
 
 @pytest.mark.parametrize("bug", [("", ""), ("alpha *", "gamma *"), ("s, _ = env", "s = env")])
-def test_a_sibling_stays_one_whatever_else_is_wrong(bug, tmp_path):
-    result = result_of(tmp_path, "sarsa", SARSA, ("q[s2, a2]", "q[s2].max()"), bug)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sibling_stays_one_whatever_else_is_wrong(bug, seed, tmp_path):
+    result = result_of(tmp_path, "sarsa", SARSA, ("q[s2, a2]", "q[s2].max()"), bug, seed=seed)
     assert share(result) <= 0.3 and "is Q-learning" in result.names
 
 

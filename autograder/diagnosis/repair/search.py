@@ -367,7 +367,9 @@ class Search:
     def _rate(self, attempt: Attempt) -> None:
         merits = [self._merit(probe, trial.reply) for probe, trial in attempt.trials.items()]
         trials = list(attempt.trials.values())
-        attempt.known = (bool(merits) and min(merits) == 1) or self._fits_known(trials)
+        # With no effort left it cannot be asked again, and what was found before still holds.
+        kept = attempt.known and self._effort() >= self._limit
+        attempt.known = kept or (bool(merits) and min(merits) == 1) or self._fits_known(trials)
         attempt.fitness = sum(merits) / max(len(merits), 1) + 0.3 * attempt.known
 
 
