@@ -167,7 +167,7 @@ def test_own_worlds_wrappers_plain_values_and_imports_work_from_both_zips(tmp_pa
     peek = "import sys\ndef row_sums(*a):\n    raise KeyError(vars(sys.modules[{!r}]).keys())"
     write(tmp_path, {"extra.py": peek.format("assignments.hw9_extra.checks")})
     output = rlgrade("grade", "extra.py", "--only", "row_sums", cwd=tmp_path)
-    names = " ".join(output.split("KeyError")[-1].split("])")[:1])
+    names = output.split("KeyError")[-1].split("])")[0]
     assert "Cellar" in names and "nested" not in names
 
 

@@ -28,8 +28,7 @@ def right_results(exam: Exam, trial: Trial) -> list[Sequence[Table]]:
 
 def given(exam: Exam, trial: Trial) -> list[Table | None]:
     """For each result, the table that it starts from: the argument of the same name, if any."""
-    call = trial.case.call
-    named = dict(zip(exam.oracle.parameters(exam.exercise), call.args, strict=False)) | call.kwargs
+    named = trial.case.call.by_name(exam.oracle.parameters(exam.exercise))
     tables = [named.get(name) for name in exam.exercise.returns]
     return [table if isinstance(table, np.ndarray) else None for table in tables]
 

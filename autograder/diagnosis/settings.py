@@ -23,7 +23,7 @@ def _definitions(listing: Listing, name: str) -> Iterator[tuple[Unit, ast.Functi
 
 def ignored(listing: Listing, name: str, parameters: list[str], call: Call) -> list[Hint]:
     """The arguments that the exercise never looks at. A generator may rightly be one."""
-    given = dict(zip(parameters, call.args, strict=False)) | call.kwargs
+    given = call.by_name(parameters)
     hints = []
     for _, node in _definitions(listing, name):
         used = {one.id for one in ast.walk(node) if isinstance(one, ast.Name)}

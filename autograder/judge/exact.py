@@ -58,9 +58,7 @@ def judge(
 def is_right(exercise: Exercise, oracle: Oracle, trial: Trial) -> bool | None:
     """None if there are too many paths to tell, which is no verdict either way."""
     case, reply = trial.case, trial.reply
-    if reply.fault:
-        return False
-    if is_refused(exercise, trial):
+    if reply.fault or is_refused(exercise, trial):
         return False
     if case.answers:
         return any(agree(reply.parts, one, exercise.tolerance, case.slack) for one in case.answers)

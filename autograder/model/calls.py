@@ -39,6 +39,10 @@ class Call(NamedTuple):
         """The environment among the arguments, or None."""
         return next(filter(is_env, self.arguments), None)
 
+    def by_name(self, parameters: Sequence[str]) -> dict[str, Any]:
+        """Every argument under its name, given the names of the function's parameters."""
+        return dict(zip(parameters, self.args, strict=False)) | self.kwargs
+
     def map(self, change: Callable[[Any], Any]) -> Call:
         """The same call with `change(argument)` for each argument."""
         kwargs = {key: change(value) for key, value in self.kwargs.items()}

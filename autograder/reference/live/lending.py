@@ -24,7 +24,7 @@ class Lender:
         """The answer and an error, of which one is None."""
         name, args, kwargs = request
         exercise = self.oracle.homework.exercises[name]
-        given = dict(zip(self.parameters[name], args, strict=False)) | kwargs
+        given = Call(args, kwargs).by_name(self.parameters[name])
         values = {key: _value(one) for key, one in given.items()}
         if sum(map(np.size, values.values())) > MAX_NUMBERS:
             return [None, f"{name} was given more than {MAX_NUMBERS:,} numbers"]
