@@ -359,3 +359,30 @@ def test_pasted_spaces_on_many_lines_are_one_typo(tmp_path):
     pasted = ("alpha * ", "alpha\N{NO-BREAK SPACE}* "), ("_ = env", "_\N{NO-BREAK SPACE}= env")
     result = result_of(tmp_path, "sarsa", SARSA, *pasted)
     assert share(result) == pytest.approx(0.85) and "U+00A0" in told(result)
+
+
+DECAY = "    return q", "        epsilon *= 0.99\n    return q"
+STEP_CAP, NO_MASK = ("while True:", "for _ in range(200):"), ("r if terminated else ", "")
+
+
+def test_a_cap_and_a_decay_are_found_beside_the_bug_that_would_hide_them(tmp_path):
+    result = result_of(tmp_path, "sarsa", SARSA, DECAY, STEP_CAP, NO_MASK)
+    assert result.lines == [10, 13, 18] and result.names == ["bootstraps past termination"]
+    assert share(result) == round(result.earned / result.worth, 2) > 0.495  # more than the table
+
+
+def test_a_large_number_that_is_no_limit_is_left_alone(tmp_path):
+    progress = "        s, _ = env", "        if len(q) == 500: print('big')\n        s, _ = env"
+    result = result_of(tmp_path, "sarsa", SARSA, progress, NO_MASK)
+    assert result.lines == [14] and share(result) >= 0.75
+
+
+def test_a_constant_seed_is_named_beside_a_bug_with_no_repair(tmp_path):
+    seeded = "rng):\n    for", "rng, seed=42):\n    rng = np.random.default_rng(seed)\n    for"
+    result = result_of(tmp_path, "sarsa", SARSA, seeded, NO_MASK)
+    assert set(result.names) == {"bootstraps past termination", "reseeds with a constant"}
+
+
+def test_a_number_of_actions_that_is_written_in_is_located(tmp_path):
+    result = result_of(tmp_path, "sarsa", SARSA, ("integers(len(row))", "integers(4)"))
+    assert result.lines == [4] and result.repaired

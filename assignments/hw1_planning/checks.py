@@ -196,6 +196,8 @@ def choice_checks(exercise: Exercise) -> None:
         P, R = model(rng, ends=False, size=(2, 2))
         if exercise is policy_iteration:
             yield case_for(exercise, rng, solution, P, R / 500, gamma=0.99)
+            # A thousand sweeps fall 13% short. The slack allows any sensible stopping rule.
+            yield expect(call(*FOR_EVER, gamma=0.998), ([[True]], [500.0]), slack=10)
         # The better action wins by little, and comes last.
         P, R = model(rng, size=(2, 1))
         yield case_for(exercise, rng, solution, P[:, [0, 0]], R / 50 + [0, 0.0009], gamma=0.9)
@@ -309,7 +311,7 @@ def surprise(rng: Generator) -> Iterator[Call]:
     """Handles an observation that was very unlikely, and one that tells nothing."""
     belief, P, O = pomdp(rng, 3, 1, 2).args
     yield call(belief, np.eye(3)[:, None], np.full_like(O, 0.5), action=0, observation=0)
-    for chance in (1e-5, 1e-14):
+    for chance in (1e-5, 1e-14, 1e-24):
         belief, P, O = pomdp(rng, 3, 2, 2).args
         O[..., 0] *= chance
         O[..., 1] = 1 - O[..., 0]

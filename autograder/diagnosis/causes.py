@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from autograder.diagnosis.closeness import is_idle
+from autograder.diagnosis.closeness import is_idle, is_telling
 from autograder.diagnosis.combining import Combiner
+from autograder.diagnosis.habits import habits_in
 from autograder.diagnosis.naming import Names, fits, named, partly_named
 from autograder.diagnosis.repair import ideas
-from autograder.diagnosis.repair.bench import Bench
+from autograder.diagnosis.repair.bench import MODEST, Bench
 from autograder.diagnosis.repair.listing import Edit, Listing, applied
 from autograder.diagnosis.repair.search import Attempt, Search
-from autograder.diagnosis.settings import holding_still
 from autograder.judge.exam import Exam
 from autograder.model.evidence import Evidence, Finding, Trial
-from autograder.model.homework import CONVERGENCE
+from autograder.model.homework import CONVERGENCE, COUNTS
 from autograder.model.mistakes import Hint
 from autograder.model.results import FAIL, PASS
 
 MOST_EDITS, PROBES, MANY_CASES = 3, 20, 4
 # See bench.py for the unit. A mistake that has a name needs only to be located.
-EFFORT, EFFORT_TO_LOCATE = 4_500_000, 1_200_000
+EFFORT, EFFORT_TO_LOCATE, EFFORT_BESIDE = 4_500_000, 1_200_000, 2_000_000
 
 
 class Causes(NamedTuple):
@@ -47,7 +47,36 @@ class Inquiry:
         self.singles = list(exam.oracle.hints(exam.exercise))
 
     def causes(self, listing: Listing) -> Causes:
-        names, combiner = named(self.exam, self.seen), None
+        names = named(self.exam, self.seen)
+        if self.bench and listing and not _is_another_algorithm(names.hints):
+            habits = habits_in(self.exam, self.evidence, self.bench, listing, bool(names.needed))
+            if habits and (causes := self._beside(habits, listing, names)):
+                return causes
+            self.bench.load(listing)
+        return self._search(listing, names)
+
+    def _beside(self, habits: list[Edit], listing: Listing, names: Names) -> Causes | None:
+        """Take the habits out, and account for what is left."""
+        plain = applied(listing, habits)
+        assert plain and self.bench
+        exam, evidence = self._sit(plain)
+        if evidence.accidents > self.evidence.accidents:
+            return None  # the cap was all that ended a loop, so it is a part of that bug
+        rest = Causes(names.hints, explained=True, repaired=plain, program=names.program)
+        if evidence.failed:
+            small = [t._replace(reply=self.bench.once(t.call, MODEST)[0]) for t in self.small]
+            rest = Inquiry(exam, evidence, small, self.bench)._search(plain, named(exam, evidence))
+        if _is_another_algorithm(rest.hints):
+            return rest
+        minor = sum(edit.idea in ideas.MINOR for edit in habits)
+        return rest._replace(
+            edits=(*habits, *rest.edits),
+            bugs=rest.bugs + len(habits) - minor,
+            minor_bugs=rest.minor_bugs + minor,
+        )
+
+    def _search(self, listing: Listing, names: Names) -> Causes:
+        combiner = None
         if not names.needed:
             combiner = Combiner(self.exam, self.evidence, self.small)
             names = combiner.step_by_step()
@@ -60,16 +89,32 @@ class Inquiry:
         # More than one edit could supply the work that an idle loop leaves out.
         most = 1 if is_idle(self.exam, self.small) else MOST_EDITS
         effort = EFFORT_TO_LOCATE * names.needed if names.needed else EFFORT
-        name = self.exam.exercise.name
-        leads = holding_still(listing, name, probes[0].call) if probes else []
-        if repair := search.run(listing, most, min(effort, EFFORT), leads):
+        if repair := search.run(listing, most, min(effort, EFFORT)):
             return self._by_repair(search, listing, repair, names)
-        return (
-            self._by_names(names)
-            or self._by_edits_and_names(search.attempts)
-            or self._by_names(combiner.every_pair() if combiner else Names())
-            or self._in_part(search.attempts)
-        )
+        if causes := self._by_names(names) or self._by_edits_and_names(search.attempts):
+            return causes
+        self.bench.load(listing)  # naming may ask the code more, and it must be the student's
+        pair = combiner.every_pair() if combiner else Names()
+        causes = self._by_names(pair)
+        if not causes and combiner and most > 1 and (mistake := combiner.likeliest()):
+            causes = self._towards(mistake, listing, probes)
+            self.bench.load(listing)
+        return causes or self._in_part(search.attempts)
+
+    def _towards(self, mistake: str, listing: Listing, probes: Sequence[Trial]) -> Causes | None:
+        """Look for the other bugs alone, with the known mistake in place of the reference."""
+        assert self.bench
+        self.bench.load(listing)
+        exam = self.exam.on(self.bench).against(mistake)
+        evidence = exam.sit(skip=[COUNTS, CONVERGENCE])
+        search = Search(exam, evidence, self.bench, probes, lambda trials: False)
+        found = search.run(listing, MOST_EDITS - 1, EFFORT_BESIDE) if evidence.failed else None
+        if not found:
+            return None
+        names = self._if_in_original(named(*self._sit(found.listing), wary=True), found.edits)
+        minor = sum(edit.idea in ideas.MINOR for edit in found.edits)
+        bugs = 1 + len(found.edits) - minor
+        return Causes(names.hints, found.edits, bugs, minor, True, program=mistake)
 
     def _is_known(self, trials: Sequence[Trial]) -> bool:
         wrong = [trial for trial in trials if self.exam.is_right(trial) is False]
@@ -193,7 +238,9 @@ class Inquiry:
         """A mistake that explains one check in full, and most of the small cases."""
         first, *others = self.evidence.failed
         passed = [one for one in self.evidence.findings if one.status == PASS]
-        telling = [first] if others and len(first.trials) >= MANY_CASES else []
+        wrong = (trial for trial in first.trials if self.exam.is_right(trial) is False)
+        shown = others and sum(is_telling(self.exam, trial) for trial in wrong) >= MANY_CASES
+        telling = [first] if shown else []
         # Counts are taken only once the core passes, and say as much as many cases.
         for failure in (*telling, *(one for one in others if one.counts)):
             findings = (*passed, failure) if failure.counts else (failure, *passed)

@@ -26,6 +26,23 @@ def right_results(exam: Exam, trial: Trial) -> list[Sequence[Table]]:
     return results
 
 
+def is_telling(exam: Exam, trial: Trial) -> bool:
+    """Is this wrong reply one that a mistake could hardly match by luck?
+
+    Wrong numbers are. A wrong choice among a few actions is not.
+    """
+    if trial.reply.fault:
+        return True
+    results = right_results(exam, trial)
+    return bool(results) and all(
+        any(
+            right.dtype.kind == "f" and _near(exam, trial, got, right, None) < 1
+            for got, right in zip(trial.reply.parts, result, strict=True)
+        )
+        for result in results
+    )
+
+
 def given(exam: Exam, trial: Trial) -> list[Table | None]:
     """For each result, the table that it starts from: the argument of the same name, if any."""
     named = trial.case.call.by_name(exam.oracle.parameters(exam.exercise))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations
 
+from autograder.diagnosis.closeness import is_telling
 from autograder.diagnosis.naming import Names, can_be_named, fits, named
 from autograder.judge.exam import Exam
 from autograder.model.evidence import Evidence, Trial
@@ -40,6 +41,17 @@ class Combiner:
 
     def _unexplained(self, program: str) -> list[Trial]:
         return [trial for trial in self.wrong if self.exam.could_reply(program, trial) is False]
+
+    def likeliest(self) -> str | None:
+        """The slip that gives the most wrong results, if it gives several."""
+        wrong = [trial for trial in self.wrong if is_telling(self.exam, trial)]
+        explained = {
+            program: sum(bool(self.exam.could_reply(program, trial)) for trial in wrong)
+            for program in self.singles
+            if not self.hints[program].other_algorithm
+        }
+        best = max(explained, key=explained.__getitem__, default=None)
+        return best if best and explained[best] >= 2 else None
 
     def _with(self, program: str, other: str) -> str | None:
         if self.exam.tally.steps > self._limit:

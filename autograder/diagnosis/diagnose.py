@@ -18,7 +18,7 @@ from autograder.judge.exam import Exam
 from autograder.model.calls import ACCIDENTS, OUT_OF_TIME, Call, Reply
 from autograder.model.diagnosis import Diagnosis, Spot
 from autograder.model.evidence import Evidence, Finding, Trial
-from autograder.model.homework import RANDOM
+from autograder.model.homework import COUNTS, RANDOM
 from autograder.model.mistakes import Hint
 from autograder.model.seeds import generator
 from autograder.reference.oracle import AND
@@ -82,8 +82,8 @@ def diagnose(
     )
     if small and not (found.idle or found.repaired):
         found = _with_settings(found, exam, listing, small[0].call)
-    if submission and not (first.wrong or first.fault):
-        found = _with_reseeding(found, submission, exam.exercise.name)
+    if submission and any(check.kind == COUNTS for check in exam.exercise.checks):
+        found = _with_reseeding(found, submission, exam.exercise.name, first)
     return found, causes.repaired
 
 
@@ -175,16 +175,22 @@ def _with_settings(found: Diagnosis, exam: Exam, listing: Listing, call: Call) -
     return found._replace(mistakes=tuple(hints[:MOST]), spots=tuple(spots.values())[:MOST])
 
 
-def _with_reseeding(found: Diagnosis, submission: Submission, exercise: str) -> Diagnosis:
-    """Counts are off, and the code seeds a generator with a constant."""
+def _with_reseeding(
+    found: Diagnosis, submission: Submission, exercise: str, first: Finding
+) -> Diagnosis:
+    """Draws are counted in this exercise, and the code seeds a generator with a constant."""
     seeding = submission.constant_seeding(exercise)
-    others = [hint for hint in found.mistakes if hint.name != RESEEDING]
-    if not seeding or others or (found.spots and seeding[1] not in [s.line for s in found.spots]):
+    if not seeding or found.idle:
         return found
     unit, line = seeding
     spot = Spot(unit.place(line), line, unit.line(line), "A generator is seeded here.")
     hint = Hint(RESEEDING, RESEEDS.format(unit.place(line)))
-    return found._replace(mistakes=(hint,), spots=found.spots or (spot,), bugs=1, explained=True)
+    others = tuple(one for one in found.mistakes if one.name != RESEEDING)
+    elsewhere = found.spots and line not in [one.line for one in found.spots]
+    if not (first.wrong or first.fault or others or elsewhere):  # it alone has put counts off
+        spots = found.spots or (spot,)
+        return found._replace(mistakes=(hint,), spots=spots, bugs=1, explained=True)
+    return found if found.repaired else found._replace(mistakes=(*others, hint)[:MOST])
 
 
 def _keeps_state(exam: Exam, evidence: Evidence, failure: Trial) -> bool:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from math import log
 from typing import NamedTuple
 
-from autograder.diagnosis.closeness import does_nothing
+from autograder.diagnosis.closeness import does_nothing, is_telling
 from autograder.judge.counts import alike, worst
 from autograder.judge.exam import Exam
 from autograder.model.calls import CONCLUSIVE, TIMEOUT
@@ -88,7 +88,7 @@ def partly_named(exam: Exam, small: Sequence[Trial]) -> Names:
     verdicts = [(trial, exam.is_right(trial) is not False) for trial in small]
     right, wrong = ([trial for trial, ok in verdicts if ok is side] for side in (True, False))
     # Many bugs do nothing at all on a tiny case, so such a case points to none of them.
-    wrong = [trial for trial in wrong if not does_nothing(exam, trial)]
+    wrong = [trial for trial in wrong if is_telling(exam, trial) and not does_nothing(exam, trial)]
     explained = {
         program: [trial for trial in wrong if exam.could_reply(program, trial)]
         for program, hint in hints.items()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from autograder.diagnosis.repair.listing import Edit, Listing, parsed
+from autograder.diagnosis.repair.listing import Listing
 from autograder.model.calls import Call, Rng
 from autograder.model.diagnosis import Spot
 from autograder.model.mistakes import Hint
@@ -38,27 +38,15 @@ def ignored(listing: Listing, name: str, parameters: list[str], call: Call) -> l
 def changed_in_loop(listing: Listing, name: str, call: Call) -> list[Spot]:
     """Where a setting, such as a rate, is given a new value inside a loop."""
     settings = {key for key, value in call.kwargs.items() if isinstance(value, float)}
-    spots = {}
+    spots, acts = {}, call.env is not None
     for unit, node in _definitions(listing, name):
+        for statement in node.body:  # a copy that is made before any loop is a setting too
+            match statement:
+                case ast.Assign([ast.Name(copy)], ast.Name(given)) if given in settings and acts:
+                    settings.add(copy)
         loops = [one for one in statements_in(node.body) if isinstance(one, ast.For | ast.While)]
         for one in (inner for loop in loops for inner in ast.walk(loop)):
             if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store) and one.id in settings:
                 line = one.lineno
                 spots[line] = Spot(unit.place(line), line, unit.line(line), CHANGED.format(one.id))
     return list(spots.values())
-
-
-def holding_still(listing: Listing, name: str, call: Call) -> list[Edit]:
-    """An edit that removes those statements, if there are any. It is the first one to try."""
-    spots = {spot.line: spot for spot in changed_in_loop(listing, name, call)}
-    for number, part in reversed(list(enumerate(listing))):
-        if name in part.binds:
-            lines = [
-                line
-                for line in part.lines
-                if line.origin in spots
-                and isinstance(parsed(line.text), ast.Assign | ast.AugAssign)
-            ]
-            changes = tuple((line, (line.reading("pass"),)) for line in lines)
-            return [Edit(number, changes, spots[one.origin].idea, 0, one.text) for one in lines[:1]]
-    return []

@@ -19,9 +19,8 @@ MAX_DRAWS = 9  # of one case, while replay cannot tell whether the reply to it i
 
 
 def judge(
-    exercise: Exercise,
     check: Check,
-    oracle: Oracle,
+    is_right: Callable[[Trial], bool | None],
     draw: Callable[[int], Sequence[Case]],
     rng: np.random.Generator,
     ask: Callable[[Call], Reply],
@@ -39,7 +38,7 @@ def judge(
             for seed in rng.integers(10**6, size=check.repeats).tolist():
                 trial = Trial(check, case, ask(case.call.reseeded(seed)), seed)
                 trials.append(trial)
-                verdict = wrong is None and is_right(exercise, oracle, trial)
+                verdict = wrong is None and is_right(trial)
                 if verdict is None:
                     undecided.add(number)
                 elif not verdict:

@@ -24,7 +24,7 @@ from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import CONVERGENCE, COUNTS, RANDOM, Check, Exercise, Homework
 from autograder.model.results import FAIL, PASS
 from autograder.model.seeds import generator
-from autograder.reference.oracle import Oracle
+from autograder.reference.oracle import REFERENCE, Oracle
 from autograder.runner.proxy import Failed, Proxy
 
 T = TypeVar("T")
@@ -52,6 +52,7 @@ class Exam:
         self.oracle, self.seed, self.fresh = oracle, seed, f"{seed} fresh {fresh}"
         self._cases: dict[object, list[Case]] = {}
         self.tally = exact.Tally()
+        self.target = REFERENCE  # the program that the code is held to
         self._accidents = 0
         self._answered = self._failed = self._timed_out = False
 
@@ -59,6 +60,13 @@ class Exam:
         """The same exam for other code. Sharing the cases saves finding their answers again."""
         exam = Exam(self.homework, self.exercise, runner, self.oracle, self.seed)
         exam.fresh, exam._cases, exam.tally = self.fresh, self._cases, self.tally
+        exam.target = self.target
+        return exam
+
+    def against(self, program: str) -> Exam:
+        """An exam that code passes by behaving like a known mistake. It is never for points."""
+        exam = self.on(self.runner)
+        exam.target = program
         return exam
 
     @property
@@ -105,7 +113,7 @@ class Exam:
             return self._cases[key]
 
         rng = generator(seed, self.exercise.name, check.name)
-        return exact.judge(self.exercise, check, self.oracle, cases, rng, self.ask, hasty)
+        return exact.judge(check, self.is_right, cases, rng, self.ask, hasty)
 
     def _on_fresh_cases(self, check: Check) -> Finding | None:
         """A failure, if fresh cases nearly always fail. A rare bug must not move the score."""
@@ -152,6 +160,8 @@ class Exam:
         return reply
 
     def is_right(self, trial: Trial) -> bool | None:
+        if self.target != REFERENCE:
+            return self.could_reply(self.target, trial) is not False
         return exact.is_right(self.exercise, self.oracle, trial)
 
     def could_reply(self, program: str, trial: Trial) -> bool | None:

@@ -178,13 +178,28 @@ class Submission:
             for name in statement.binds
         }
         for statement in self.behind(exercise):
+            # The grader passes nothing for a parameter that the student has added.
+            extra = _with_whole_defaults(statement.node) if exercise in statement.binds else set()
             for line, seed in statement.seedings:
                 match seed:
                     case ast.Constant(int()):
                         return statement.unit, line
-                    case ast.Name(name) if name in constants & statement.reads:
+                    case ast.Name(name) if name in constants & statement.reads | extra:
                         return statement.unit, line
         return None
+
+
+def _with_whole_defaults(node: ast.stmt) -> set[str]:
+    """The parameters of a function whose defaults are whole numbers."""
+    if not isinstance(node, ast.FunctionDef):
+        return set()
+    given = node.args
+    pairs = zip(
+        reversed([*given.args, *given.kwonlyargs]),
+        reversed([*given.defaults, *given.kw_defaults]),
+        strict=False,
+    )
+    return {one.arg for one, default in pairs if type(getattr(default, "value", None)) is int}
 
 
 def _without_docstrings(root: ast.AST) -> Iterator[ast.AST]:

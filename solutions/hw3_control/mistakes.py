@@ -174,6 +174,18 @@ STALE_CHOICE = Mistake(
         "next_state, argmax(q[next_state], rng)": "next_state, argmax(old[next_state], rng)",
     },
 )
+OWN_POLICY = Mistake(
+    "starts from a policy unrelated to q",
+    "Until a state has been updated, its action does not follow q. Straka's slide starts from an "
+    "arbitrary policy; here it follows q from the first step.",
+    {
+        FIRST: "old = q.copy()",
+        CHOOSE: (
+            "fresh = (q[state] == old[state]).all()\n            "
+            "action = epsilon_greedy(q[state], epsilon=1 if fresh else epsilon, rng=rng)"
+        ),
+    },
+)
 WHICH_TARGET = "Which next action, or which mix of them, belongs in this algorithm's target?"
 
 MISTAKES = {
@@ -218,18 +230,19 @@ MISTAKES = {
             {"[1 / n_states] * n_states": "[1 / max(n_states - 1, 1)] * max(n_states - 1, 1)"},
             {"[1 / n_actions] * n_actions": "[1 / max(n_actions - 1, 1)] * max(n_actions - 1, 1)"},
         ),
-        Mistake(
-            "starts from a policy unrelated to q",
-            "Until a state has been updated, its action does not follow q. Straka's slide starts "
-            "from an arbitrary policy; here it is greedy in q from the first episode.",
-            {
-                "next_state, argmax(q[next_state], rng)": (
-                    "next_state, argmax(q[next_state], rng) if counts[next_state].any() else 0"
-                )
-            },
+        OWN_POLICY.written_as(
+            *(
+                {
+                    "next_state, argmax(q[next_state], rng)": (
+                        f"next_state, argmax(q[next_state], rng) if counts[next_state].any() "
+                        f"else {action}"
+                    )
+                }
+                for action in ("0", "draw([1 / n_actions] * n_actions, rng)")
+            )
         ),
     ],
-    "mc_control": [*MONTE_CARLO, *EXPLORING, STALE_CHOICE, MAX_FROM_ZERO],
+    "mc_control": [*MONTE_CARLO, *EXPLORING, STALE_CHOICE, OWN_POLICY, MAX_FROM_ZERO],
     "sarsa": [
         *TD,
         STUCK,
@@ -261,6 +274,7 @@ MISTAKES = {
         instead("Expected Sarsa", WHICH_TARGET, {DRAWN: MEAN}),
     ],
     "q_learning": [
+        OWN_POLICY,
         *TD,
         STUCK,
         STALE_CHOICE,

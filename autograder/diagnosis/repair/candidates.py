@@ -57,8 +57,8 @@ def candidates(profile: Profile, suspects: Collection[tuple[int, int]]) -> list[
                     if change[0] != old
                 ]
         edits += [*rewritten, *_sum_and_count(rewritten)]
-        edits += [_edit(number, [splice]) for splice in splices]
-        edits += [_edit(number, twins) for twins in _twins(splices)]
+        edits += [edit_of(number, [splice]) for splice in splices]
+        edits += [edit_of(number, twins) for twins in _twins(splices)]
         functions = [profile.function_of(number, i) for i in reached if part.lines[i].depth]
         for function in dict.fromkeys(functions):
             if part.lines[function.start].text.startswith("def "):
@@ -107,7 +107,7 @@ def _optional_parameters(listing: Listing) -> dict[str, list[str]]:
     return found
 
 
-def _edit(part: int, splices: Sequence[Splice]) -> Edit:
+def edit_of(part: int, splices: Sequence[Splice]) -> Edit:
     texts: dict[Line, bytes] = {}
     for line, node, new, _, _ in sorted(splices, key=lambda one: -one.node.col_offset):
         text = texts.get(line, line.text.encode())

@@ -77,7 +77,9 @@ def changes(site: Site, signatures: dict[str, list[str]]) -> Iterator[Change]:
     yield from _other_values(site)
     match node:
         case ast.Constant(value):
-            yield from _of_constant(value, negated=isinstance(site.parent, ast.UnaryOp))
+            yield from without_limit(value, site.parent)
+            yield from _of_constant(value)
+            yield from _as_size(site, value)
         case ast.BinOp():
             yield from _of_arithmetic(site, node)
         case ast.Compare(left, [_], [right]):
@@ -125,7 +127,27 @@ def _other_values(site: Site) -> Iterator[Change]:
         yield from ((flag, ideas.CONDITION, 1) for flag in ("True", "False"))
 
 
-def _of_constant(value: object, negated: bool) -> Iterator[Change]:
+def without_limit(value: object, parent: ast.AST) -> Iterator[Change]:
+    """For a constant that may be a cap, a sentinel or a margin."""
+    if not isinstance(value, int | float):
+        return
+    if value >= LARGE:
+        if not isinstance(parent, ast.UnaryOp):
+            yield "10**9", ideas.CAP, -1
+        yield f"{NP}.inf", ideas.SENTINEL, -1
+    elif 0 < value < 0.02:
+        yield from ((small, ideas.MARGIN, -1) for small in ("1e-12", "0"))
+
+
+def _as_size(site: Site, value: object) -> Iterator[Change]:
+    """A small whole number may be the size of the one world that the code was tried on."""
+    if type(value) is int and 1 < value < LARGE:
+        columns = [f"len({one.text}[0])" for one in site.names("table2", "table3")]
+        for size in (*site.sizes(), *columns):
+            yield from ((one, ideas.CONSTANT, 0) for one in (size, f"{size} - 1"))
+
+
+def _of_constant(value: object) -> Iterator[Change]:
     if isinstance(value, bool):
         yield str(not value), ideas.CONSTANT, 0
     elif isinstance(value, str) and re.fullmatch(r"[a-zA-Z, ]+->[a-zA-Z ]*", value):
@@ -137,12 +159,6 @@ def _of_constant(value: object, negated: bool) -> Iterator[Change]:
             for letter in dict.fromkeys(filter(str.isalpha, value)):
                 yield repr(value[:index] + letter + value[index + 1 :]), ideas.CONSTANT, 1
     elif isinstance(value, int | float):
-        if value >= LARGE:
-            if not negated:
-                yield "10**9", ideas.CAP, -1
-            yield f"{NP}.inf", ideas.SENTINEL, -1
-        elif 0 < value < 0.02:
-            yield from ((small, ideas.MARGIN, -1) for small in ("1e-12", "0"))
         near = [value - 1, value + 1] if isinstance(value, int) else []
         yield from ((str(one), ideas.OFF_BY_ONE, 0) for one in near)
         others = [0, 1, -1, 0.5, float(value)] if isinstance(value, int) else [0.0, 1.0, 0.5]
@@ -375,6 +391,8 @@ def _with_arithmetic(site: Site) -> Iterator[Change]:
     yield from ((f"{text} {sign} 1", ideas.OFF_BY_ONE, 2) for sign in "+-")
     for value in site.names("number"):
         yield f"{value.text} * {text}", ideas.MISSING, 0 if value.is_parameter else 2
+    if isinstance(site.node, ast.Name) and (update := re.match(r"(.+?) \+= ", site.line)):
+        yield f"{text} - {update[1]}", ideas.MISSING, 1  # a target, where an error belongs
     # Whole terms and right-hand sides are where something more is likely to be missing.
     if isinstance(site.parent, ast.stmt) or isinstance(site.node, ast.BinOp):
         like = {*SCALARS, *site.kinds}

@@ -23,6 +23,7 @@ from autograder.model.calls import TIMEOUT, Call, Reply
 from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import CONVERGENCE, COUNTS
 from autograder.model.results import FAIL
+from autograder.reference.oracle import REFERENCE
 from autograder.runner.calling import OTHER_SIGNATURE
 from autograder.source.fragments import words
 from autograder.values.adapter import size
@@ -49,7 +50,7 @@ class Attempt:
     tried: list[tuple[Edit, Reply]] = field(default_factory=list)  # further edits, on one case
     almost: list[Edit] = field(default_factory=list)  # those that pass every small case
     fitness: float = 0
-    sure: bool = False  # its last edit is at a plain fault, or has put a whole run right
+    sure: bool = False  # its last edit has put a whole run right
     known: bool = False  # it behaves like the reference, or like a known mistake
 
 
@@ -70,7 +71,8 @@ class Search:
         self.probes += [finding.wrong for finding in evidence.failed if finding.wrong]
         failed = [finding.check for finding in evidence.failed]
         # Exact checks and counts leave no room for code that converges elsewhere.
-        others = [one for one in exam.exercise.in_order() if one.kind != CONVERGENCE]
+        left_out = (CONVERGENCE,) if exam.target == REFERENCE else (CONVERGENCE, COUNTS)
+        others = [one for one in exam.exercise.in_order() if one.kind not in left_out]
         self.checks = [*failed, *(check for check in others if check not in failed)]
         self.attempts: list[Attempt] = []
         self._verdicts: dict[object, bool] = {}
@@ -78,29 +80,18 @@ class Search:
         self._start: Listing = ()
         self._expanded: list[Listing] = []
 
-    def run(
-        self, listing: Listing, most_edits: int, effort: int, leads: Sequence[Edit] = ()
-    ) -> Attempt | None:
-        """`leads` are edits at a plain fault. It goes on from those before it tries others."""
+    def run(self, listing: Listing, most_edits: int, effort: int) -> Attempt | None:
         self._limit = self._effort() + effort
         self.bench.limit = self.bench.effort + effort + LAST_LOOK
         try:
-            return self._best_first(listing, most_edits, leads)
+            return self._best_first(listing, most_edits)
         finally:
             self.bench.limit = NO_LIMIT
 
-    def _best_first(
-        self, listing: Listing, most_edits: int, leads: Sequence[Edit]
-    ) -> Attempt | None:
+    def _best_first(self, listing: Listing, most_edits: int) -> Attempt | None:
         self._may_add = max(int(MOST_ADDED * size_of(listing)), 2)
         self._most_edits, self._start = most_edits, listing
         waiting = [(0.0, Attempt(listing))]
-        for child in (_child(Attempt(listing), edit) for edit in leads):
-            self._observe(child)
-            self._rate(child)
-            child.sure = True
-            self.attempts.append(child)
-            waiting.insert(0, (child.fitness, child))
         while waiting and not self._spent():
             parent = waiting.pop(0)[1]
             first_time = not parent.tried
