@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder import __version__
 from autograder.model.course import PACKAGE, Course
-from autograder.model.errors import Problem
+from autograder.model.errors import MachineFault, Problem
 
 WITHOUT_COURSE = ("staff.init", "staff.upgrade")
 
@@ -37,7 +37,7 @@ def parser() -> argparse.ArgumentParser:
         sub.set_defaults(module=module)
         if work:
             sub.add_argument(
-                "path", nargs="?", type=Path, help="a file, folder or zip (assignments/)"
+                "path", nargs="?", type=Path, help="a file, folder or archive (assignments/)"
             )
         if module not in WITHOUT_COURSE:
             sub.add_argument("--homework", metavar="hw2", help="only this homework")
@@ -113,7 +113,7 @@ def main() -> None:
         status = import_module(f"autograder.commands.{arguments.module}").main(arguments)
     except BrokenPipeError:  # as in `rlgrade grade | head`
         os._exit(141)
-    except (Problem, OSError) as problem:
+    except (Problem, MachineFault, OSError) as problem:
         print(f"rlgrade: {problem}", file=sys.stderr)
         status = 2
     except KeyboardInterrupt:

@@ -2,34 +2,41 @@
 
 from __future__ import annotations
 
+import errno
+import re
 import time
 import traceback
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from autograder.diagnosis.notes import notes_on
+from autograder.judge.choice import best_of
 from autograder.judge.exam import Exam
 from autograder.judge.questions import judge_questions
 from autograder.model.calls import NOT_STARTED, Runner
 from autograder.model.course import Course
 from autograder.model.diagnosis import Diagnosis
-from autograder.model.errors import Problem, Refused
+from autograder.model.errors import MachineFault, Problem, Refused
 from autograder.model.evidence import Evidence
 from autograder.model.homework import CONVERGENCE, QUESTIONS, Homework
 from autograder.model.results import FAIL, ExerciseResult, HomeworkResult
 from autograder.reference.oracle import Oracle
-from autograder.runner.process import Process
+from autograder.runner.process import Process, check_disk
 from autograder.runner.remote import RemoteRunner, Sandbox
 from autograder.scoring.score import blank_checks, points_passed, score
-from autograder.submission.find import Upload, find
+from autograder.submission.find import find
 from autograder.submission.plan import Submission
+from autograder.submission.upload import Upload
 
 if TYPE_CHECKING:
     from autograder.diagnosis.workshop import Workshop
 
+T = TypeVar("T")
 SECONDS_TO_EXPLAIN = 8
+PAUSES = 0.1, 0.4  # seconds before each further try, after a fault of the machine
+DISK_FULL = re.compile(rf"OSError: \[Errno ({errno.ENOSPC}|{errno.EDQUOT})\]")
 UNDECIDED = "The check {} has too many paths for replay to tell whether this code is right."
 
 
@@ -43,10 +50,34 @@ def oracle_for(course: Course, homework: Homework) -> Oracle:
     return FrozenOracle(homework)
 
 
-def submission_in(upload: Upload, homework: Homework) -> tuple[Submission, list[str]]:
-    """Raises `Refused`, with the cause, if there is nothing that can be graded."""
-    main, notes = find(upload, homework)
-    return Submission(upload, main, homework), notes
+def submissions_in(upload: Upload, homework: Homework) -> tuple[list[Submission], list[str]]:
+    """Each file that could be the work, the likeliest first, and notes on the search.
+
+    Raises `Refused`, with the cause, if there is nothing that can be graded.
+    """
+    mains, notes = find(upload, homework)
+    return [Submission(upload, main, homework) for main in mains], notes
+
+
+def submission_in(
+    upload: Upload, homework: Homework, sandbox: Sandbox, oracle: Oracle, seed: str
+) -> tuple[Submission, list[str]]:
+    """The one to grade. Where there are several, this runs their code."""
+    rivals, notes = submissions_in(upload, homework)
+    best = _retried(lambda: best_of(rivals, sandbox, oracle, seed))
+    used = {code.label for code in best.codes}
+    if others := [one.main.label for one in rivals if one.main.label not in used]:
+        notes.append(f"Not graded, though it has work in it: {', '.join(others[:5])}")
+    return best, notes
+
+
+def _retried(work: Callable[[], T]) -> T:
+    for pause in PAUSES:
+        try:
+            return work()
+        except MachineFault:
+            time.sleep(pause)
+    return work()
 
 
 class Options(NamedTuple):
@@ -76,18 +107,18 @@ def grade(
     ]
     questions = homework.questions and (not options.only or QUESTIONS in options.only)
     try:
-        submission, result.notes = submission_in(open_upload(), homework)
-        result.file = submission.main.label
         seed = course.secret() if options.seed is None else str(options.seed)
+        submission, result.notes = submission_in(open_upload(), homework, sandbox, oracle, seed)
+        result.file = submission.main.label
         with RemoteRunner(submission, sandbox, options.spare) as worker:
             grading = Grading(submission, worker, oracle, seed, options.verdict)
             for exercise in exercises:
                 options.progress(exercise.name)
                 result.exercises.append(grading.result(exercise.name))
             if questions:
-                result.exercises.append(grade_questions(homework, worker.answers(), oracle))
+                result.exercises.append(grading.questions())
             result.notes += notes_on(submission, worker.problems, result)
-    except Refused as refusal:
+    except (Refused, MachineFault) as refusal:
         result.problem = str(refusal)
         result.exercises = [
             ExerciseResult(exercise.name, blank_checks(homework, exercise), started=False)
@@ -95,6 +126,8 @@ def grade(
         ]
         if questions:
             result.exercises.append(grade_questions(homework, {}, oracle))
+        for one in result.exercises if isinstance(refusal, MachineFault) else ():
+            one.grader_fault = str(refusal)
     result.seconds = time.monotonic() - started
     return result
 
@@ -117,15 +150,30 @@ class Grading:
 
     def result(self, name: str) -> ExerciseResult:
         if name not in self._results:
-            exercise, shape = self.homework.exercises[name], self.submission.shape(name)
-            exam = Exam(self.homework, exercise, self.runner, self.oracle, self.seed, shape)
-            self._results[name] = result = _unstarted(exam, self.submission)
-            if result.started:
-                with _blaming_ourselves(result, self.runner):
-                    evidence = _judge(result, exam)
-                    if result.started and evidence.failed:
-                        self._explain(result, exam, evidence)
+            try:
+                _retried(lambda: self._grade(name))
+            except MachineFault as fault:
+                self._results[name].grader_fault = str(fault)
         return self._results[name]
+
+    def _grade(self, name: str) -> None:
+        exercise, shape = self.homework.exercises[name], self.submission.shape(name)
+        exam = Exam(self.homework, exercise, self.runner, self.oracle, self.seed, shape)
+        self._results[name] = result = _unstarted(exam, self.submission)
+        if result.started:
+            with _blaming_ourselves(result, self.runner):
+                evidence = _judge(result, exam)
+                if result.started and evidence.failed:
+                    _rule_out_a_full_disk(evidence, self.runner)
+                    self._explain(result, exam, evidence)
+
+    def questions(self) -> ExerciseResult:
+        result = grade_questions(self.homework, {}, self.oracle)
+        try:
+            return grade_questions(self.homework, _retried(self.runner.answers), self.oracle)
+        except MachineFault as fault:
+            result.grader_fault = str(fault)
+        return result
 
     def _seconds_left(self) -> float:
         """Explaining may use the time that checks left unused, so the worst case stays bounded."""
@@ -169,6 +217,16 @@ def grade_here(
     return result
 
 
+def _rule_out_a_full_disk(evidence: Evidence, runner: RemoteRunner) -> None:
+    """There may be room again by now, so what the code itself was told counts too."""
+    faults = [one.wrong.reply.fault if one.wrong else one.fault for one in evidence.failed]
+    said = [fault.message for fault in faults if fault] + [one[2] for one in runner.problems]
+    if full := next(filter(DISK_FULL.match, said), None):
+        runner.problems.clear()
+        raise MachineFault(f"The disk is full. {full[:200]}")
+    check_disk()
+
+
 def _unstarted(exam: Exam, submission: Submission | None) -> ExerciseResult:
     result = ExerciseResult(exam.exercise.name, blank_checks(exam.homework, exam.exercise))
     if submission:
@@ -183,6 +241,9 @@ def _blaming_ourselves(result: ExerciseResult, runner: Runner) -> Iterator[None]
     try:
         yield
     except (Problem, Refused):
+        raise
+    except MachineFault:
+        runner.restart()
         raise
     except Exception:
         result.grader_fault = traceback.format_exc()

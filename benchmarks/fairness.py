@@ -9,11 +9,11 @@ from pathlib import Path
 from autograder.commands.staff.audit import examine
 from autograder.commands.staff.pool import each, oracle_of
 from autograder.model.course import Course
-from autograder.pipeline import submission_in
+from autograder.pipeline import submissions_in
 from autograder.runner.calling import InProcess
-from autograder.runner.loader import Loader
 from autograder.runner.output import HeadAndTail
-from autograder.submission.find import Upload
+from autograder.runner.room import loaded_here
+from autograder.submission.upload import Upload
 
 SEEDS, AT_A_TIME = 200, 25
 
@@ -21,15 +21,19 @@ SEEDS, AT_A_TIME = 200, 25
 def _losses(root: Path, sample: Path, name: str, first: int) -> list[str]:
     oracle = oracle_of(root, name)
     homework, output = oracle.homework, HeadAndTail()
-    loader = Loader(submission_in(Upload(sample), homework)[0].plan(), sample)
-    with redirect_stdout(output), redirect_stderr(output), warnings.catch_warnings():
-        runner = InProcess(loader.load())
+    work = submissions_in(Upload(sample), homework)[0][0]
+    with (
+        redirect_stdout(output),
+        redirect_stderr(output),
+        warnings.catch_warnings(),
+        loaded_here(work.plan(), work.files) as names,
+    ):
+        runner = InProcess(names)
         results = [
             (seed, examine(oracle, homework, exercise, runner, f"{sample.name} {seed}"))
             for seed in range(first, first + AT_A_TIME)
             for exercise in homework.exercises.values()
         ]
-    loader.unload()
     return [
         f"{sample.name} {result.name}, seed {seed}: "
         f"{[check.detail for check in result.checks if check.detail]}"

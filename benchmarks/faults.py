@@ -16,7 +16,7 @@ from autograder.model.course import Course
 from autograder.model.results import ExerciseResult
 from autograder.pipeline import Options, grade
 from autograder.runner.remote import Sandbox
-from autograder.submission.find import Upload
+from autograder.submission.upload import Upload
 from benchmarks.same_bug import SAME_BUG
 
 

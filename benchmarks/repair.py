@@ -15,7 +15,7 @@ from autograder.model.course import Course
 from autograder.model.results import ExerciseResult
 from autograder.pipeline import Options, grade
 from autograder.runner.remote import Sandbox
-from autograder.submission.find import Upload
+from autograder.submission.upload import Upload
 
 MARK = re.compile(r"\s*# BUG([\d, ]+)$")
 

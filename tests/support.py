@@ -15,7 +15,7 @@ from autograder.model.course import Course
 from autograder.pipeline import Options, grade, oracle_for
 from autograder.report import text
 from autograder.runner.policy import within_walls
-from autograder.submission.find import Upload
+from autograder.submission.upload import Upload
 
 ROOT = Path(__file__).resolve().parent.parent
 COURSE = Course(ROOT)

@@ -18,12 +18,12 @@ from autograder.model.counts import RISK, Count, count, repeats
 from autograder.model.course import KEY
 from autograder.model.evidence import Trial
 from autograder.model.homework import CONVERGENCE
-from autograder.pipeline import submission_in
+from autograder.pipeline import submissions_in
 from autograder.reference.bands import FOR_CHECKS, read_bands
 from autograder.reference.frozen import FrozenOracle
 from autograder.runner.calling import InProcess
-from autograder.runner.loader import Loader
-from autograder.submission.find import Upload
+from autograder.runner.room import loaded_here
+from autograder.submission.upload import Upload
 from tests.support import (
     COURSE,
     EXERCISES,
@@ -91,13 +91,9 @@ def test_the_answer_key_is_as_fair_and_as_strict(key, name, tmp_path):
     homework = HOMEWORKS[key]
     frozen = FrozenOracle(homework, write(tmp_path, {KEY: zipped(contents)}) / KEY)
     for sample in SAMPLES:
-        loader = Loader(submission_in(Upload(sample), homework)[0].plan(), sample)
-        try:
-            result = examine(
-                frozen, homework, homework.exercises[name], InProcess(loader.load()), 0, True
-            )
-        finally:
-            loader.unload()
+        work = submissions_in(Upload(sample), homework)[0][0]
+        with loaded_here(work.plan(), work.files) as names:
+            result = examine(frozen, homework, homework.exercises[name], InProcess(names), 0, True)
         assert [check.name for check in result.checks if check.status in ("FAIL", "later")] == []
 
 

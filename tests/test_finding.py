@@ -2,6 +2,7 @@
 
 import io
 import json
+import tarfile
 import zipfile
 
 import nbformat
@@ -25,6 +26,7 @@ from tests.support import (
 ONE = ["discounted_returns"]
 WORK = solution()
 OTHER_WORK = edited(WORK, "g = 0.0", "g = 0")
+FAULTY = edited(WORK, "g = 0.0", "g = 1.0")
 
 
 def zipped(entries):
@@ -32,6 +34,16 @@ def zipped(entries):
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in entries.items():
             archive.writestr(name, content)
+    return data.getvalue()
+
+
+def tarred(entries):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz") as archive:
+        for name, text in entries.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(text.encode())
+            archive.addfile(entry, io.BytesIO(text.encode()))
     return data.getvalue()
 
 
@@ -73,6 +85,13 @@ REPOSITORY = {
             {"work.zip": zipped({"inner.zip": zipped({"x\\prediction.py": WORK})})},
             "x/prediction.py",
         ),
+        ({"work.tar.gz": tarred({"./hw/prediction.py": WORK})}, "hw/prediction.py"),
+        ({"hw2_test.py": WORK}, "hw2_test.py"),
+        ({"test_prediction.py": WORK, "prediction.py": stub()}, "test_prediction.py"),
+        ({"prediction.py": FAULTY, "old/Copy of hw.ipynb": notebook(WORK)}, "Copy of hw.ipynb"),
+        ({"prediction.py": WORK, "prediction (1).py": FAULTY}, "/prediction.py"),
+        ({"prediction.py": FAULTY, "prediction (1).py": WORK}, "prediction (1).py"),
+        ({"hw.ipynb": notebook(f"%%writefile prediction.py\n{WORK}", "!make grade")}, "hw.ipynb"),
         (REPOSITORY, "repo/mine/hw.py"),
         ({"all.zip": zipped(REPOSITORY)}, "repo/mine/hw.py"),
         ({"prediction.py": stub(), "prediction.ipynb": notebook(WORK)}, "prediction.ipynb"),
@@ -120,7 +139,10 @@ def test_another_homeworks_helper_is_not_this_homework(tmp_path):
         ({}, "no files at all"),
         ({f"{n}/prediction.py": "def td0(): 1 / 0" for n in range(21)}, "More than 20 files"),
         ({"essay.pdf": "x"}, "found essay.pdf"),
-        ({"prediction.py": WORK, "prediction.ipynb": notebook(OTHER_WORK)}, "prediction.py, "),
+        ({"prediction.ipynb": '{\n<<<<<<< HEAD\n"cells": []}'}, "merge conflict"),
+        ({"work.tar.gz": "not a tar"}, "not a readable tar"),
+        ({"work.tgz": tarred({"../prediction.py": WORK})}, "leaves its folder"),
+        ({"work.tar.gz": tarred({"prediction.py": WORK})[:-2000]}, "not a readable tar"),
         ({"prediction.py": WORK.encode("utf-16")}, "Save it again as UTF-8"),
         ({"prediction.ipynb": ""}, "not a readable notebook"),
         ({"prediction.ipynb": "[]"}, "not a readable notebook"),
@@ -258,3 +280,26 @@ def test_the_last_definition_wins_and_errors_name_the_cell(tmp_path):
     )
     line = crashing.split("\n").index("    [][0]") + 1
     assert f"prediction.ipynb, cell 3, line {line}, in" in told(by_name(result)[ONE[0]])
+
+
+@pytest.mark.parametrize("right_one", ["prediction.py", "prediction (1).py"])
+def test_the_hidden_questions_never_decide_between_files(right_one, tmp_path):
+    wrong = WORK.split("ANSWERS")[0] + "ANSWERS" + WORK.split("ANSWERS")[1].replace('"b"', '"a"')
+    upload = {"prediction.py": wrong, "prediction (1).py": wrong, right_one: WORK}
+    result = graded(write(tmp_path, upload), only=ONE)
+    assert result.file.endswith("/prediction.py") and "prediction (1).py" in result.notes[0]
+
+
+def test_a_notebook_of_printed_lines_is_read_up_to_the_stated_limit(tmp_path):
+    cell = COLAB["cells"][1] | {
+        "outputs": [{"output_type": "stream", "text": ["1,2\n"] * 4_000_000}]
+    }
+    text = json.dumps(COLAB | {"cells": [cell]}, indent=1)
+    assert 40 * files.MB < len(text) < files.MAX_FILE_SIZE
+    assert lost(graded(write(tmp_path, {"prediction.ipynb": text}), only=ONE)) == []
+
+
+def test_a_cell_that_colab_commented_out_is_said_to_be_that(tmp_path):
+    text = "# %%time\n# " + FUNCTION.replace("\n", "\n# ")
+    (note,) = graded(write(tmp_path, {"hw.py": text}), only=ONE).notes
+    assert "`discounted_returns` is commented out" in note and ".ipynb" in note

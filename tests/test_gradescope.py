@@ -1,16 +1,24 @@
 """The real zip, set up and run under a scratch root: scores, results.json and confinement."""
 
+import io
+import os
 import shutil
 import socket
+import tempfile
 import zipfile
 
 import psutil
 import pytest
 
+from autograder.commands.staff.packing import gradescope_zip
+from autograder.launch import NEWEST_PINNED
 from autograder.model.results import FAIL, CheckResult, ExerciseResult, HomeworkResult, Runs
 from autograder.report.gradescope import results_json
 from tests.support import (
+    COURSE,
     HOMEWORKS,
+    SAMPLES,
+    edited,
     graded,
     read_json,
     rlgrade,
@@ -276,3 +284,35 @@ def test_outputs_are_escaped_and_capped_with_the_plot_whole(tmp_path):
     assert test["max_score"] == 0.9 and len(test["output"]) < 100_000
     assert "<b>" not in test["output"] and "\0" not in test["output"]
     assert "data:image/png;base64," in test["output"] and test["output"].endswith(">")
+
+
+@pytest.mark.parametrize("key", HOMEWORKS)
+def test_each_homeworks_zip_gives_another_style_full_marks(key, root):
+    homework = HOMEWORKS[key]
+    shutil.rmtree(root / "source")
+    zipfile.ZipFile(io.BytesIO(gradescope_zip(COURSE, homework))).extractall(root / "source")
+    files = {path.name: path.read_bytes() for path in SAMPLES[0].glob("*.py")}
+    results = submit(root, files)
+    assert "Coding exercises: 90/90" in results["output"]
+
+
+def test_the_server_has_the_newest_python_that_we_support(root):
+    version = starting_with(solution(), "td0", "import sys; raise ValueError(sys.version)")
+    output = entry(submit(root, {"prediction.py": version}), "td0")["output"]
+    assert f"ValueError: 3.{NEWEST_PINNED}." in output
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="without Landlock, only root can confine")
+def test_a_server_without_landlock_grades_and_keeps_its_secrets(root, image):
+    for folder in (root, image, *root.parents, *image.parents):
+        if folder.is_relative_to(tempfile.gettempdir()):  # as open as /autograder is
+            folder.chmod(folder.stat().st_mode | 0o011)
+    confine = root / "source/autograder/runner/confine.py"
+    confine.write_text(edited(confine.read_text(), "py_landlock.get_abi_version() > 0", "False"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        probes = PROBES.format(root=root, port=listener.getsockname()[1])
+        results = submit(root, {"prediction.py": solution() + probes}, HARNESS_URL="x")
+    assert "worked ['own file'] as" in " ".join(
+        entry(results, "discounted_returns")["output"].split()
+    )
+    assert entry(results, "td0")["status"] == "passed"

@@ -2,12 +2,15 @@
 
 import io
 import re
+import shutil
 import signal
 import subprocess
+import sys
 import zipfile
 
 import pytest
 
+from autograder import launch
 from autograder.commands.staff.packing import handout_zip
 from autograder.source.dependencies import read
 from autograder.source.fragments import tidy
@@ -17,6 +20,7 @@ from tests.support import (
     edited,
     oracle,
     read_json,
+    rlgrade,
     run,
     solution,
     starting_with,
@@ -28,10 +32,10 @@ from tests.support import (
 @pytest.fixture(scope="session")
 def handout(once, released):
     def build(folder):
-        zipfile.ZipFile(released / "dist/hw2_prediction-handout.zip").extractall(folder / "a b")
-        (folder / "first run").write_text(run("make", "grade", cwd=folder / "a b/hw2_prediction"))
+        zipfile.ZipFile(released / "dist/hw2_prediction-handout.zip").extractall(folder / "é b")
+        (folder / "first run").write_text(run("make", "grade", cwd=folder / "é b/hw2_prediction"))
 
-    return once("handout", build) / "a b/hw2_prediction"
+    return once("handout", build) / "é b/hw2_prediction"
 
 
 def every_text(data):
@@ -177,6 +181,43 @@ def test_submit_packs_just_what_is_needed(handout, tmp_path):
     assert sorted(packed) == ["lib/tools.py", "prediction.py", "table.csv"]
     assert "Graded hw2_prediction-submission.zip/prediction.py" in output and "90/90" in output
     assert "upload hw2_prediction-submission.zip to Gradescope" in output
+
+
+def test_submit_packs_a_file_whose_name_is_made_up_as_it_runs(handout, tmp_path):
+    main = starting_with(solution(), "td0", "open('table' + str(1))")
+    write(tmp_path, {"w/prediction.py": main, "w/table1": ""})
+    assert "90/90" in run(handout / ".venv/bin/rlgrade", "submit", "w", cwd=tmp_path)
+    assert "table1" in zipfile.ZipFile(tmp_path / "hw2_prediction-submission.zip").namelist()
+
+
+def test_submit_warns_of_all_that_the_server_will_not_have(handout, tmp_path):
+    copy = tmp_path / "handout"
+    shutil.copytree(handout, copy, ignore=shutil.ignore_patterns(".venv"))
+    write(copy, {"shared/mine.py": "X = 1"})
+    main = starting_with(solution(), "td0", "from shared.mine import X")
+    main = starting_with(main, "batch_mc", f"open({str(copy / 'README.md')!r})")
+    main = starting_with(main, "batch_td", "import subprocess; subprocess.run(['true'])")
+    other = "def discounted_returns(rewards, *, gamma):\n    return rewards"
+    write(copy / "assignments/hw2_prediction", {"prediction.py": main, "old.py": other})
+    assert "90/90" in rlgrade("grade", cwd=copy)
+    output = " ".join(rlgrade("submit", cwd=copy).split())
+    assert "Not finished yet: td0, batch_mc, batch_td." in output
+    assert "You have changed shared/mine.py" in output and "Not packed, though it has" in output
+
+
+def test_nothing_rests_on_a_pth_file(handout, tmp_path):
+    assert not [one for one in handout.rglob("*.pth") if "distutils" not in one.name]
+    script = handout / "assignments/hw2_prediction/prediction.py"
+    assert run(handout / ".venv/bin/python", script, cwd=tmp_path) == ""
+
+
+def test_a_python_that_is_too_old_finds_a_newer_one(monkeypatch, tmp_path):
+    old = write(tmp_path, {"python3": "#!/bin/sh\necho 9"}) / "python3"
+    old.chmod(0o755)
+    (tmp_path / "python3.20").symlink_to(sys.executable)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sys, "executable", str(old))
+    assert launch.suitable_python() == ([str(tmp_path / "python3.20")], sys.version_info[1])
 
 
 def test_watch_regrades_only_what_changed(handout, tmp_path):

@@ -23,7 +23,7 @@ def main(root: Path, seconds: float) -> None:
     from autograder.report.gradescope import results_json
     from autograder.report.text import UNCONFINED, edits
     from autograder.runner.remote import Sandbox, Unconfined
-    from autograder.submission.find import Upload
+    from autograder.submission.upload import Upload
 
     # Locked here, since the platform makes its folders anew for every run. The metadata holds
     # earlier results, with the hidden ones among them.

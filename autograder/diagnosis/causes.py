@@ -148,7 +148,7 @@ class Inquiry:
                 if not evidence.failed and not search.failure(rest):
                     edits, mended = others, rest
                 elif names.needed != 1:
-                    own[line] = self._if_in_original(named(exam, evidence), others).hints
+                    own[line] = self._if_in_original(named(exam, evidence), others, True).hints
         if names.needed > len(edits):  # one edit is a simpler account than two mistakes
             names = Names()
         found = (hint for edit in edits for hint in own.get(lines[edit], ()))
@@ -161,17 +161,19 @@ class Inquiry:
         # a bug that also needs a real edit is not minor
         return Causes(hints, tuple(edits), count - minor, minor, True, mended, names.program)
 
-    def _if_in_original(self, names: Names, edits: Sequence[Edit]) -> Names:
+    def _if_in_original(self, names: Names, edits: Sequence[Edit], repairs: bool = False) -> Names:
         """An edit can bring in a mistake. One of the student's own spoils no right case."""
         verdicts = [(one, self.exam.is_right(one)) for one in self.small if names.hints]
         right = [trial for trial, is_right in verdicts if is_right]
         spoiled = sum(not fits(self.exam, names.program, [trial]) for trial in right)
-        sure = spoiled <= len(right) // 10
-        # What was removed may have been an attempt at that very thing. Then it must show as it is.
+        # It must also show as it is, or the edit may have turned another bug into this one.
+        wrong = [
+            trial for trial, is_right in verdicts if is_right is False and not trial.reply.fault
+        ]
+        shows = not wrong or any(self.exam.could_reply(names.program, trial) for trial in wrong)
         removed = any(edit.idea in (ideas.UNWANTED, ideas.EXTRA) for edit in edits)
-        if sure and removed and not _is_another_algorithm(names.hints):
-            wrong = (trial for trial, is_right in verdicts if is_right is False)
-            sure = any(self.exam.could_reply(names.program, trial) for trial in wrong)
+        doubtful = (removed or not repairs) and not _is_another_algorithm(names.hints)
+        sure = spoiled <= len(right) // 10 and (shows or not doubtful)
         return names if sure else names._replace(hints=())
 
     def _by_edits_and_names(self, attempts: Sequence[Attempt]) -> Causes | None:

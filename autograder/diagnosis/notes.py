@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
+
 from autograder.model.results import HomeworkResult
-from autograder.submission.plan import Submission, filename
+from autograder.submission.find import commented_out
+from autograder.submission.plan import Submission
 
 RESEEDS = (
     "{} seeds a generator with a constant, so the same numbers come again and again. Draw from "
     "`rng` as it is given."
 )
+MOST = 12
+CHANGED_SHARED = ". The server has shared/ as it was handed out, so put helpers in your own files."
+COMMENTED = (
+    "`{}` is commented out. Colab's download as .py does that to a cell that starts with a magic "
+    "such as %%time. Upload the .ipynb instead."
+)
 
 
 def notes_on(
-    submission: Submission, problems: dict[tuple[str, int], str], result: HomeworkResult
+    submission: Submission, problems: Iterable[tuple[str, int, str]], result: HomeworkResult
 ) -> list[str]:
-    """`problems` are the errors of top-level statements, by file and line."""
+    """`problems` are what befell top-level statements: each one's file, line and message."""
     told = "".join(check.detail for exercise in result.exercises for check in exercise.checks)
     notes = [
         f"This was left out, since Python cannot read it: {unit.place(broken.line)}\n"
@@ -23,20 +33,28 @@ def notes_on(
         for broken in unit.broken
         if broken.message not in told
     ]
-    # The questions always count as failing here, or a note would give away that they are right.
-    failing = [
-        one.name for one in result.exercises if one.hidden or (one.started and not one.passed)
-    ]
-    suspects = {statement for name in failing for statement in submission.behind(name)}
-    for code in submission.codes:
-        for statement in code.statements:
-            line = statement.node.lineno
-            problem = problems.get((filename(statement.unit), line))
-            if problem and (statement.is_import or statement in suspects or "left out" in problem):
-                notes.append(f"{statement.unit.place(line)}: {problem}")
+    hidden = dict.fromkeys(commented_out(submission.main))
+    bound = {name for one in submission.main.statements if not one.is_stub for name in one.binds}
+    notes += [COMMENTED.format(name) for name in hidden if name not in bound]
+    places: dict[str, list[str]] = {}
+    for file, line, message in problems:
+        if unit := submission.units.get(file):
+            hint = CHANGED_SHARED if re.search(r"(from|named) 'shared\b", message) else ""
+            places.setdefault(re.sub(r" \((/|\w:).*\)$", "", message) + hint, []).append(
+                unit.place(line)
+            )
+    notes += [f"{_some(found)}: {message}" for message, found in places.items()]
+    if left := submission.neighbours.others()[1]:
+        notes.append(
+            f"There was no room for these files while grading: {_some(list(map(str, left)))}"
+        )
     if any(one.seedings for code in submission.codes for one in code.statements):
         harmless = [one.name for one in result.exercises if one.passed and not one.hidden]
         found = filter(None, map(submission.constant_seeding, harmless))
-        places = dict.fromkeys(unit.place(line) for unit, line in found)
-        notes += [f"{RESEEDS.format(place)} It costs nothing here." for place in places]
-    return notes[:10]
+        seeded = dict.fromkeys(unit.place(line) for unit, line in found)
+        notes += [f"{RESEEDS.format(place)} It costs nothing here." for place in seeded]
+    return notes[:MOST] + [f"And {len(notes) - MOST} more."] * (len(notes) > MOST)
+
+
+def _some(items: list[str]) -> str:
+    return "; ".join(items[:3]) + (f" and {len(items) - 3} more" if len(items) > 3 else "")

@@ -11,12 +11,14 @@ from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path
 
+from autograder.model.commands import MAKE, RLGRADE
 from autograder.model.errors import Problem
 from autograder.model.homework import QUESTIONS, Homework
 
 PACKAGE = Path(__file__).resolve().parents[1]
 TEMPLATES = PACKAGE / "templates"
 KEY = "answer_key.zip"
+CLEAN_SHARED = TEMPLATES / "shared.zip"  # in a handout: shared/ as the server has it
 RELEASED = "released.txt"  # in a zip's assignments/: the homework that it is for
 
 
@@ -53,7 +55,7 @@ class Course:
         if own and here and own != here and not from_anywhere:
             raise Problem(
                 f"This rlgrade belongs to the course in {own}. For the one in {here}, run "
-                "`make setup` there and use its .venv/bin/rlgrade."
+                f"`{MAKE} setup` there and use its {RLGRADE}."
             )
         if root := own or here:
             return cls(root)

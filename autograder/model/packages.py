@@ -15,9 +15,9 @@ IN_HANDOUT = [*_FOR_GRADING, "jinja2", "pytest", "rich", "watchfiles"]
 FOR_STAFF = ["pyyaml"]
 
 # Modules that come with the course or with those packages, and so may be imported too.
-ALSO_IMPORTABLE = ["shared", "typing_extensions", "mpl_toolkits", "pylab"]
-PROVIDED = [*FOR_STUDENTS, *ALSO_IMPORTABLE]
-# Modules that only show or check things. Top-level code that uses them is an experiment.
+ALSO_IMPORTABLE = ["shared", "assignments", "typing_extensions"]
+PROVIDED = [*FOR_STUDENTS, "shared", "typing_extensions", "pylab"]
+# What only shows or checks things. While grading, a submission gets stand-ins that do nothing.
 DISPLAY = re.compile(
-    r"(matplotlib|pylab|seaborn|IPython|google|autograder|shared\.plots|doctest|unittest)\b"
+    r"(matplotlib|pylab|mpl_toolkits|seaborn|IPython|ipywidgets|i?pdb|autograder|shared\.plots)\b"
 )

@@ -92,3 +92,8 @@ class HomeworkResult:
     @property
     def worth(self) -> float:
         return round(sum(exercise.worth for exercise in self.exercises), 4)
+
+    @property
+    def is_graded(self) -> bool:
+        """False if a fault of ours, or of the machine, has left any of it without a score."""
+        return not any(exercise.grader_fault for exercise in self.exercises)

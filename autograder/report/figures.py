@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import textwrap
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure as Canvas
@@ -13,7 +14,7 @@ from matplotlib.lines import Line2D
 from autograder.report.lines import Line
 
 HEIGHT, GREY = 5.0, "#5a6068"
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 10,
     "axes.titlesize": 10.5,
     "axes.titlelocation": "left",

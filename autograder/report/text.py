@@ -7,12 +7,13 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
+from autograder.model.commands import MAKE
 from autograder.model.results import FAIL, SERVER, ExerciseResult, HomeworkResult
 
 WIDTH = 80
 GRADER_FAULT = (
-    "The grader itself failed here. That is our fault, not yours: please show this to the "
-    "course staff, who can grade it again."
+    "This is not graded: the grader or its machine failed. That is our fault, not yours. Grade it "
+    "again, and if that does not help, please show this to the course staff."
 )
 UNCONFINED = "This server could not confine the submission"
 
@@ -116,6 +117,8 @@ def _row(left: str, right: str) -> str:
 
 def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
     score = points(exercise.score, exercise.worth)
+    if exercise.grader_fault:
+        return f"\n{_row(f'later {exercise.name}', 'not graded')}\n{body(exercise)}\n"
     if exercise.hidden and exercise.checks[0].status == SERVER:
         answered = len(exercise.checks) - exercise.unanswered.count("\n")
         line = _row(f"later {exercise.name}", f"{answered} of {len(exercise.checks)} answered")
@@ -152,6 +155,8 @@ def only_on_the_server(result: HomeworkResult) -> str:
 
 def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
     exercises = [(result, exercise) for result in results for exercise in result.exercises]
+    if not all(result.is_graded for result in results):
+        return "Next: grade again."
     if problem := next((result for result in results if result.problem), None):
         return f"Next: put right what is said under {problem.name}, and grade again."
     # Finish what was begun before beginning more.
@@ -164,9 +169,9 @@ def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
             name = exercise.blames or exercise.name
             verb = "fix" if exercise.started else "write"
             return f"Next: {verb} {name}, then " + (
-                "save." if watching else f"run: make grade ONLY={name}"
+                "save." if watching else f"run: {MAKE} grade ONLY={name}"
             )
-    return "Everything here passes. Next: " + ("make submit" if results[0].whole else "make grade")
+    return f"Everything here passes. Next: {MAKE} " + ("submit" if results[0].whole else "grade")
 
 
 def report(result: HomeworkResult) -> str:
@@ -175,7 +180,8 @@ def report(result: HomeworkResult) -> str:
         _exercise(exercise, verbose=len(result.exercises) == 1) for exercise in result.exercises
     ]
     idle = "" if any(exercise.started for exercise in result.exercises) else "not started  "
-    lines += ["", _row(f"Total {result.name}", idle + points(result.score, result.worth))]
+    total = idle + points(result.score, result.worth) if result.is_graded else "not graded"
+    lines += ["", _row(f"Total {result.name}", total)]
     if result.frozen and result.whole:
         lines.append(_paragraph(only_on_the_server(result), 0))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))

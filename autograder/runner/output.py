@@ -1,13 +1,21 @@
 """Stands in for the terminal in the worker, and keeps only the head and tail of what it gets."""
 
+import ast
 import io
 import os
+import re
+import sys
 from collections import deque
+from contextlib import AbstractContextManager, nullcontext
+from types import CodeType
 
 import numpy as np
 
+from autograder.source.syntax import statements_in
+
 KEEP = 800  # characters at each end
 FLOOD = 50_000
+SHOWS = re.compile(r"p?print|display|.*(stdout|stderr|tqdm)\.write|.*\.(info|debug|set_[dp]\w+)")
 
 
 class HeadAndTail(io.TextIOBase):
@@ -17,7 +25,7 @@ class HeadAndTail(io.TextIOBase):
         self.buffer = open(os.devnull, "wb")  # noqa: SIM115
         self._head, self._length = "", 0
         self._tail: deque[str] = deque(maxlen=KEEP)
-        self._flooded = False
+        self._total = 0
 
     def write(self, text: str) -> int:
         self._length += len(text)
@@ -27,11 +35,14 @@ class HeadAndTail(io.TextIOBase):
             self._tail.append(text[room:][-KEEP:])
         elif text:
             self._tail.append(text[-KEEP:])
-        if self._length > FLOOD and not self._flooded:
-            # Formatting a whole table at every step would cost far more than the algorithm.
-            self._flooded = True
-            np.set_printoptions(threshold=8, edgeitems=1, formatter={"float_kind": "{:.8g}".format})
+        self._total += len(text)
         return len(text)
+
+    def briefly(self) -> AbstractContextManager[object]:
+        """Formatting a whole table at every step would cost far more than the algorithm."""
+        if self._total < FLOOD:
+            return nullcontext()
+        return np.printoptions(threshold=8, edgeitems=1, formatter={"float_kind": "{:.8g}".format})
 
     def fileno(self) -> int:
         return self.buffer.fileno()
@@ -45,3 +56,31 @@ class HeadAndTail(io.TextIOBase):
         self._head, self._length = "", 0
         self._tail.clear()
         return f"{head}\n... {cut:,} characters left out ...\n{tail}" if cut else head + tail
+
+
+def showing() -> AbstractContextManager[object]:
+    return sys.stdout.briefly() if isinstance(sys.stdout, HeadAndTail) else nullcontext()
+
+
+def compiled(tree: ast.Module, file: str, flags: int = 0) -> CodeType:
+    """With each statement that only prints inside `with showing():`, so that what any other
+    statement makes of a table stays as it would be."""
+    for node in [tree, *statements_in(tree.body)]:
+        for block in ("body", "orelse"):
+            body = getattr(node, block, [])
+            for index, one in enumerate(body):
+                if _only_prints(one) and not hasattr(one, "is_wrapped"):
+                    outer = ast.parse("with __showing__(): pass").body[0]
+                    for part in ast.walk(outer):
+                        ast.copy_location(part, one)
+                    outer.body, one.is_wrapped, body[index] = [one], True, outer  # type: ignore[attr-defined]
+    code: CodeType = compile(tree, file, "exec", flags, dont_inherit=True)
+    return code
+
+
+def _only_prints(node: ast.stmt) -> bool:
+    match node:
+        case ast.Expr(ast.Call(ast.Name() | ast.Attribute() as function, _, keywords)):
+            elsewhere = any(k.arg == "file" and "std" not in ast.unparse(k.value) for k in keywords)
+            return bool(SHOWS.fullmatch(ast.unparse(function))) and not elsewhere
+    return False

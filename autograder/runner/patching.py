@@ -7,11 +7,13 @@ endless one stops at the same point on every machine.
 from __future__ import annotations
 import __future__
 
+import ast
 import random
+import re
 import sys
 import warnings
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import compress, repeat
@@ -23,8 +25,12 @@ import numpy as np
 
 from autograder.model.calls import TIMEOUT, Call, Fault, Reply
 from autograder.runner.calling import execute, look_up
+from autograder.runner.loader import Names
+from autograder.runner.output import compiled
 
-Piece = tuple[str, str, str]  # a top-level statement: its module, a file name for it, its text
+Piece = tuple[
+    str, str, str
+]  # a top-level statement: its file, a name for it in tracebacks, its text
 ENDLESS = "It did not stop. Is a loop endless?"
 ENOUGH_LOOKS = 12  # at one expression, to learn what kinds of value it has
 
@@ -32,7 +38,9 @@ ENOUGH_LOOKS = 12  # at one expression, to learn what kinds of value it has
 @lru_cache(maxsize=6000)
 def _compiled(file: str, text: str) -> CodeType:
     flags = __future__.annotations.compiler_flag
-    code: CodeType = compile(text, file, "exec", flags, dont_inherit=True)
+    if re.search(r"print|display|write|info|debug|set_", text):
+        return compiled(ast.parse(text), file, flags)
+    code: CodeType = compile(text, file, "exec", flags, dont_inherit=True)  # twice as quick
     return code
 
 
@@ -41,8 +49,10 @@ class Patcher:
 
     np = np
 
-    def __init__(self, names: dict[str, Any], borrow: Callable[..., Any]) -> None:
-        self.names, self._borrow = names, borrow
+    def __init__(
+        self, names: Names, spaces: Mapping[str, list[Names]], borrow: Callable[..., Any]
+    ) -> None:
+        self.names, self._spaces, self._borrow = names, spaces, borrow
         self.pieces: list[Piece] = []
         self.kinds: dict[str, set[str]] = defaultdict(set)
         self._looks: dict[str, int] = defaultdict(int)
@@ -53,17 +63,17 @@ class Patcher:
         self.pieces = pieces
         self.kinds.clear()
         self._looks.clear()
-        for module, _, _ in pieces:
-            vars(sys.modules[module])["__rl__"] = self
         self.define()
 
     def define(self, number: int = -1, text: str = "") -> None:
         """Run the pieces again, with `text` for one of them, since others may be built on it."""
         self._refuel(10**5, 10**5)
-        for index, (module, file, own) in enumerate(self.pieces):
-            code = _compiled(file, text if index == number else own)
-            with suppress(Exception):  # as when it was first loaded
-                exec(code, vars(sys.modules[module]))
+        for index, (file, shown, own) in enumerate(self.pieces):
+            code = _compiled(shown, text if index == number else own)
+            for names in self._spaces.get(file, ()):
+                names["__rl__"] = self
+                with suppress(Exception):  # as when it was first loaded
+                    exec(code, names)
 
     def run(self, name: str, n_parts: int, call: Call, turns: int, steps: int) -> tuple[Reply, int]:
         """The reply, and how many times its loops went round."""

@@ -14,8 +14,10 @@ import time
 from pathlib import Path
 
 from autograder.model.course import PACKAGE
+from autograder.model.errors import MachineFault
 
 TICK = 0.15
+MEMORY = 560 * 2**20  # with the grader's own, inside Gradescope's 768 MB
 MAX_REPLY = 4 * 2**20
 MAX_WRITTEN, MAX_FILES_WRITTEN = 256 * 2**20, 5000
 START = (
@@ -23,13 +25,8 @@ START = (
 )
 PASSED_ON = ("OPENBLAS_", "LD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONPYCACHEPREFIX")
 
-CALL_TIME, EXERCISE_TIME, WAITING, DEADLINE, DISK = (
-    "call",
-    "exercise",
-    "waiting",
-    "deadline",
-    "disk",
-)
+CALL_TIME, EXERCISE_TIME, WAITING, DEADLINE = "call", "exercise", "waiting", "deadline"
+DISK, OUT_OF_MEMORY = "disk", "memory"
 
 
 def cores() -> int:
@@ -43,6 +40,7 @@ class Process:
         self._folder = tempfile.TemporaryDirectory(prefix="rlgrade-", ignore_cleanup_errors=True)
         self.room = Path(self._folder.name).resolve()
         self.course_root = course_root
+        self._words = tempfile.TemporaryFile()  # noqa: SIM115
         env = {key: value for key, value in os.environ.items() if key.upper().startswith(PASSED_ON)}
         env |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MALLOC_ARENA_MAX"], "1")
         env |= dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], str(self.room))
@@ -55,7 +53,7 @@ class Process:
             [python, "-s", "-c", START, str(course_root), str(PACKAGE.parent)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=self._words,
             cwd=self.room,
             env=env,
             start_new_session=True,
@@ -113,6 +111,8 @@ class Process:
             try:
                 process = process or psutil.Process(self.popen.pid)
                 now, status = sum(process.cpu_times()[:2]), process.status()
+                # Linux holds it to this limit by itself.
+                memory = 0 if sys.platform == "linux" else process.memory_info().rss
             except psutil.Error:
                 return
             spent, used = now - (now if used is None else used), now
@@ -122,7 +122,9 @@ class Process:
                 else not spent
             )
             if task and task is earlier:
-                spent = max(spent, TICK) if asleep else spent
+                # Elsewhere the count of CPU time may be far too low, as under Rosetta.
+                least = TICK if asleep else 0 if sys.platform == "linux" else TICK / 4
+                spent = max(spent, least)
                 task[0] -= spent
             self.allowance -= spent
             self.spent += spent
@@ -132,11 +134,12 @@ class Process:
                 EXERCISE_TIME: task is not None and self.allowance < 0,
                 DEADLINE: time.monotonic() > self.deadline,
                 DISK: self._wrote_too_much(),
+                OUT_OF_MEMORY: memory > MEMORY,
             }
             if broken := [limit for limit, over in limits.items() if over]:
                 self.stopped_for = broken[0]
                 self.popen.send_signal(
-                    signal.SIGTERM if sys.platform == "win32" else signal.SIGABRT
+                    signal.SIGTERM if sys.platform == "win32" else signal.SIGUSR1
                 )
                 self._closed.wait(1)  # time to say which line it was on
                 self._kill()
@@ -148,6 +151,20 @@ class Process:
             for folder, folders, names in os.walk(self.room):
                 sizes += [os.lstat(os.path.join(folder, name)).st_size for name in folders + names]
         return len(sizes) > MAX_FILES_WRITTEN or sum(sizes) > MAX_WRITTEN
+
+    def was_killed(self) -> bool:
+        """Its pipe has closed. Did something other than the watchdog, or its own code, end it?"""
+        if self.stopped_for or sys.platform == "win32":
+            return False
+        import psutil
+
+        # Not `wait`, after which whatever it has started could no longer be ended safely.
+        for _ in range(50):
+            if psutil.Process(self.popen.pid).status() == psutil.STATUS_ZOMBIE:
+                self._kill()
+                return -self.popen.wait() in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
+            time.sleep(0.01)
+        return False
 
     def _kill(self) -> None:
         # Until it is waited for, its id cannot pass to another process.
@@ -166,13 +183,21 @@ class Process:
         self._watchdog.join()
         self._kill()
         self.popen.wait()
-        assert self.popen.stdin and self.popen.stdout and self.popen.stderr
-        if sys.platform != "win32":
-            os.set_blocking(self.popen.stderr.fileno(), False)
-        words = self.popen.stderr.read(2**16) or b""
-        for pipe in (self.popen.stdin, self.popen.stdout, self.popen.stderr):
+        assert self.popen.stdin and self.popen.stdout
+        self._words.seek(0)
+        words = self._words.read(2**16)
+        for pipe in (self.popen.stdin, self.popen.stdout, self._words):
             with contextlib.suppress(OSError):
                 pipe.close()
         with contextlib.suppress(RecursionError):
             self._folder.cleanup()
         return words.decode(errors="replace")
+
+
+def check_disk() -> None:
+    """Code that fails on a full disk may be right."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            file.write(bytes(2**20))
+    except OSError as error:
+        raise MachineFault(f"The folder for temporary files is full or unusable: {error}") from None

@@ -13,18 +13,18 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from autograder.model.calls import CRASH, OUT_OF_TIME, TIMEOUT, Call, Fault, Reply
-from autograder.model.errors import Problem
+from autograder.model.errors import MachineFault, Problem
 from autograder.runner import process
+from autograder.runner.calling import fault_of
 from autograder.runner.patching import Piece
 from autograder.runner.process import Process
-from autograder.submission.files import read
+from autograder.runner.room import lay_out
 from autograder.submission.plan import Submission, course_modules
 from autograder.values import codec
 
 T = TypeVar("T")
-NEEDED_SECONDS, EXTRA_SECONDS = 4.0, 0.6  # for one top-level statement
-LOAD_SECONDS = 12.0  # for all of them
-MAX_LOADS = 12
+NEEDED_SECONDS, LOAD_SECONDS = 5.0, 14.0  # for one top-level statement, and for all. See timer.py
+MAX_LOADS, MAX_STEPS = 12, 100_000
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
@@ -38,6 +38,7 @@ class Sandbox(NamedTuple):
     course_root: Path
     secrets: list[Path] | None = None
     deadline: float = float("inf")  # on the monotonic clock
+    like_the_server: bool = False  # without walls, refuse what they would
 
 
 class Died(Exception):
@@ -50,11 +51,14 @@ class RemoteRunner:
         self, submission: Submission, sandbox: Sandbox, spare: Process | None = None
     ) -> None:
         self.submission, self.sandbox, self._spare = submission, sandbox, spare
-        self.problems: dict[tuple[str, int], str] = {}  # at the top level, by file and line
-        self._plan = submission.plan()
-        self._plan["modules"] |= course_modules(submission.homework)
+        self.problems: dict[
+            tuple[str, int, str], None
+        ] = {}  # at the top level: file, line, message
+        self._plan, course = submission.plan(), course_modules(submission.homework)
+        self._plan["units"] |= {place: [(place, text, 0)] for place, text in course.items()}
+        self._plan |= {"skip": [], "course": [place[:-3].replace("/", ".") for place in course]}
+        self._files = submission.files | dict.fromkeys(course, b"")
         self._process: Process | None = None
-        self._skip: list[str] = []
         self._step, self._loaded = "", False
         self._unloadable: Fault | None = None
         self._allowance = self._limit = float("inf")
@@ -198,24 +202,26 @@ class RemoteRunner:
             raise Died(self._unloadable)
 
     def _leave_out(self, step: str, fault: Fault, all_extras: bool) -> None:
-        self._skip.append(step)
+        self._plan["skip"].append(step)
+        self._plan["only needed"] = all_extras
         file, line, _ = step.split("\n")
         cause = "It ran too long" if fault.kind == TIMEOUT else "It ended the program"
-        self.problems[file, int(line)] = f"{cause}, and was left out."
-        for module in self._plan["modules"].values() if all_extras else ():
-            module["steps"] = [step for step in module["steps"] if step[2]]
+        also = ", with all else that no exercise is seen to need" * all_extras
+        self.problems[file, int(line), f"{cause}, and was left out{also}."] = None
 
     def _start(self) -> Process:
-        self._process = running = self._spare or Process(self.sandbox.course_root)
-        self._spare, running.deadline = None, self.sandbox.deadline
-        for place, name in self.submission.data.items():
-            (running.room / place).parent.mkdir(parents=True, exist_ok=True)
-            (running.room / place).write_bytes(read(self.submission.upload.files, name))
+        try:
+            self._process = running = self._spare or Process(self.sandbox.course_root)
+            self._spare, running.deadline = None, self.sandbox.deadline
+            lay_out(self._files, running.room)
+            lent = {} if self.sandbox.secrets is None else running.lend_packages()
+        except OSError as error:
+            raise MachineFault(f"A worker could not be set up: {str(error)[:200]}") from None
         secrets = self.sandbox.secrets
         setup = {
             "plan": self._plan,
-            "skip": self._skip,
-            "lent": {} if secrets is None else running.lend_packages(),
+            "like the server": self.sandbox.like_the_server,
+            "lent": lent,
             "secrets": None if secrets is None else [str(path.resolve()) for path in secrets],
         }
         running.send(json.dumps(setup), 30)
@@ -227,13 +233,13 @@ class RemoteRunner:
                 raise Unconfined(first["unconfined"])
             if running.stopped_for == process.DEADLINE:
                 raise Died(self._stopped(process.DEADLINE, 0))
-            raise RuntimeError(f"The worker did not start. {words}")
+            raise MachineFault(f"The worker did not start. {words[-300:]}")
         return running
 
     def _note_loaded(self, message: Any) -> None:
         for file, line, text in message["problems"][:200]:
-            self.problems[str(file), int(line)] = str(text)[:1000]
-        self._skip += map(str, message["slow"])
+            self.problems[str(file), int(line), str(text)[:1000]] = None
+        self._plan["skip"] += map(str, message["stopped"])
 
     def _hear(self, understand: Callable[[Any], T], seconds: float, loading: bool = False) -> T:
         assert self._process
@@ -241,12 +247,11 @@ class RemoteRunner:
         line = running.receive(seconds if loading else None)
         try:
             message = json.loads(line)
-            # At most one announcement a statement, or they could go on for ever.
-            steps = sum(len(one["steps"]) for one in self._plan["modules"].values())
+            steps = MAX_STEPS  # or its announcements could go on for ever
             while loading and steps and "at" in message:
                 steps -= 1
                 self._step = re.findall(r"\A.*\n\d{1,9}\n\d+\Z", message["at"])[0]
-                seconds = NEEDED_SECONDS if message["needed"] else EXTRA_SECONDS
+                seconds = min(NEEDED_SECONDS, float(message["seconds"]) + 2)
                 message = json.loads(line := running.receive(seconds))
             while self.lender and "borrow" in message:
                 running.answer(codec.dumps(self.lender(message["borrow"])))
@@ -254,7 +259,9 @@ class RemoteRunner:
             return understand(message)
         except MALFORMED:
             pass
-        words = self._close()
+        killed, words = not line and running.was_killed(), self._close()
+        if killed:
+            raise MachineFault("Something outside the grader killed its worker.")
         if not loading:
             self._allowance = running.allowance
         if running.stopped_for:
@@ -263,8 +270,8 @@ class RemoteRunner:
             fault = Fault(CRASH, f"Its reply is over the limit of {process.MAX_REPLY >> 20} MB.")
         elif line:
             fault = Fault(CRASH, "It wrote into the grader's own channel instead of returning.")
-        elif words.startswith("Fatal Python error"):
-            fault = Fault(CRASH, f"It crashed Python itself. {words.splitlines()[0][:200]}")
+        elif crash := re.search(r"(Fatal Python error|Windows fatal exception).{0,200}", words):
+            fault = Fault(CRASH, f"It crashed Python itself. {crash[0]}")
         else:
             fault = Fault(
                 CRASH, "It ended the whole program, as os._exit() does, without returning."
@@ -288,6 +295,7 @@ class RemoteRunner:
                 "The server's time ran out before this was graded. If your code is quick on your "
                 "own machine, submit again and tell the course staff.",
             ),
+            process.OUT_OF_MEMORY: fault_of(MemoryError()),
             process.DISK: Fault(CRASH, "It wrote too many files, or too much into them."),
         }[limit]
 

@@ -11,6 +11,7 @@ import faulthandler
 import json
 import os
 import random
+import signal
 import sys
 import time
 from pathlib import Path
@@ -23,9 +24,9 @@ from autograder.runner.calling import execute, look_up, read_answers
 from autograder.runner.loader import Loader
 from autograder.runner.output import HeadAndTail
 from autograder.runner.patching import Patcher
+from autograder.runner.process import MEMORY
 from autograder.values import codec
 
-MEMORY = 560 * 2**20  # with the grader's own, inside Gradescope's 768 MB
 FILE_SIZE = 32 * 2**20
 
 
@@ -52,11 +53,11 @@ def main() -> None:
     send(confined=True)
 
     output = _tame()
-    loader = Loader(
-        setup["plan"], Path.cwd(), setup["skip"], lambda step, needed: send(at=step, needed=needed)
-    )
+    if setup["like the server"]:
+        _refuse_what_the_server_would(str(Path.cwd()), sys.modules["shared"].__path__[0])
+    loader = Loader(setup["plan"], Path.cwd(), lambda step, seconds: send(at=step, seconds=seconds))
     names = loader.load()
-    send(problems=loader.problems, slow=loader.slow)
+    send(problems=loader.problems, stopped=loader.stopped)
 
     def borrow(name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         send(borrow=[name, args, kwargs])
@@ -73,7 +74,7 @@ def main() -> None:
         parts = [(part.shape, part.ravel().tolist()) for part in result.parts]
         send(parts=parts, events=result.events, fault=result.fault, used=used)
 
-    patcher = Patcher(names, borrow)
+    patcher = Patcher(names, loader.spaces, borrow)
     for line in requests:
         try:
             request = codec.loads(line)
@@ -88,6 +89,7 @@ def main() -> None:
                 send(answers=read_answers(names))
             case ["run", name, n_parts, call, seconds]:
                 if sys.platform == "win32":  # which has no signal to ask where a process is
+                    os.ftruncate(dumps, os.lseek(dumps, 0, os.SEEK_SET))
                     faulthandler.dump_traceback_later(seconds, file=dumps)
                 reply(execute(look_up(names, name), n_parts, call))
             case ["patch", pieces]:
@@ -119,6 +121,8 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO, int]:
     for standard in (0, 1, 2):
         os.dup2(nothing, standard)
     faulthandler.enable(dumps, all_threads=True)
+    if sys.platform != "win32":  # not SIGABRT, at which macOS shows its crash dialog
+        faulthandler.register(signal.SIGUSR1, dumps, all_threads=True, chain=True)
     return os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), dumps
 
 
@@ -138,6 +142,22 @@ def _limit() -> None:
         hard = resource.getrlimit(kind)[1]
         limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         resource.setrlimit(kind, (limit, limit))
+
+
+def _refuse_what_the_server_would(*folders: str) -> None:
+    """Where there are no walls, this warns of them. It keeps out nobody who tries."""
+    allowed = tuple(map(os.path.realpath, (*folders, sys.prefix, sys.base_prefix, os.devnull)))
+    allowed += (str(Path(__file__).resolve().parents[1]), "/proc", "/sys", "/etc", "/usr", "/dev")
+
+    def hook(event: str, given: tuple[Any, ...]) -> None:
+        if event in ("subprocess.Popen", "os.system", "os.fork", "socket.connect"):
+            raise PermissionError("The server lets your code start no program and use no network.")
+        if event == "open" and isinstance(given[0], str | os.PathLike):
+            path = os.path.realpath(given[0])
+            if not path.startswith(allowed) and "__pycache__" not in path:
+                raise PermissionError(f"{given[0]} is not among your files, so not on the server.")
+
+    sys.addaudithook(hook)
 
 
 def _tame() -> HeadAndTail:

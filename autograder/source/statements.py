@@ -21,10 +21,10 @@ class Statement:
     index: int
     node: ast.stmt
     binds: set[str] = field(default_factory=set)
-    changes: set[str] = field(default_factory=set)  # as in `name[key] = ...`
+    changes: set[str] = field(default_factory=set)  # as in `name[key] = ...` or `global name`
     reads: set[str] = field(default_factory=set)  # global names, now or when called later
     calls: set[str] = field(default_factory=set)  # the names that it calls right now
-    calls_later: set[str] = field(default_factory=set)  # those that its functions call
+    calls_later: set[str] = field(default_factory=set)  # its functions call these by name
     words: set[str] = field(default_factory=set)  # attributes and imported names
     strings: set[str] = field(default_factory=set)
     imports: set[str] = field(default_factory=set)
@@ -36,7 +36,7 @@ class Statement:
 
     @property
     def imports_own_star(self) -> bool:
-        """`from helper import *`, which may bring in any exercise."""
+        """`from helper import *` or `%run helper`, which may bring in any exercise."""
         libraries = {*sys.stdlib_module_names, *PROVIDED}
         return "*" in self.binds and not any(
             name.split(".")[0] in libraries for name in self.imports
@@ -65,7 +65,7 @@ class Statement:
 
 def _does_nothing(node: ast.stmt) -> bool:
     match node:
-        case ast.Pass() | ast.Expr(ast.Constant()):
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
             return True
         case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
             return True
@@ -78,7 +78,11 @@ def statements_of(units: Iterable[Unit]) -> list[Statement]:
         for index, node in enumerate(unit.tree.body):
             statement = Statement(unit, index, node)
             statement.reads, statement.binds = _scan(statement, [node], later=False, top=True)
+            if "run_line_magic" in statement.words and "run" in statement.strings:
+                statement.binds.add("*")
             statements.append(statement)
+    if any(one.unit.inside for one in statements):
+        statements.sort(key=lambda one: one.unit.inside or one.node.lineno)
     return statements
 
 
@@ -118,6 +122,7 @@ def _scan(
         else:
             if isinstance(node, ast.Global):
                 declared.update(node.names)
+                statement.changes.update(node.names)
             elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
                 reads.add(node.target.id)
             elif isinstance(node, ast.Import | ast.ImportFrom):
@@ -145,7 +150,8 @@ def _note(statement: Statement, node: ast.AST, later: bool, top: bool) -> None:
         if top and not isinstance(node.ctx, ast.Load):
             statement.changes.add(_root(node))
     elif isinstance(node, ast.Call):
-        (statement.calls_later if later else statement.calls).add(_root(node.func))
+        if not later or isinstance(node.func, ast.Name):
+            (statement.calls_later if later else statement.calls).add(_root(node.func))
         if later and getattr(node.func, "attr", getattr(node.func, "id", "")) in SEEDERS:
             arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
             statement.seedings += [(node.lineno, argument) for argument in arguments[:1]]
@@ -169,3 +175,18 @@ def closure(statements: list[Statement], names: Iterable[str]) -> list[Statement
             found.add(statement)
             waiting += statement.reads
     return [statement for statement in statements if statement in found]
+
+
+def needed_for(statements: list[Statement], names: set[str], exercises: set[str]) -> set[Statement]:
+    """Their closure, and whatever may fill a table in it, as `TABLE.update(...)` does."""
+    found = closure(statements, names)
+    tables = {"exec", "globals", "setattr", "importlib"}  # these can reach any name
+    for one in found:
+        is_constant = isinstance(getattr(one.node, "value", None), ast.Constant)
+        if one.changes or not (one.is_definition or one.is_import or is_constant):
+            tables |= one.binds - exercises
+    functions = [one for one in statements if one.is_definition and not one.binds & exercises]
+    while more := {name for one in functions if one.reads & tables for name in one.binds} - tables:
+        tables |= more
+    filling = [one for one in statements if one.reads & tables and not one.is_definition]
+    return {*found, *filling, *closure(statements, (n for one in filling for n in one.reads))}

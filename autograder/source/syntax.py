@@ -1,4 +1,4 @@
-"""Make a file parse, keeping its line numbers: blank out magics and whatever is broken."""
+"""Make a file parse, keeping its line numbers: rewrite what we can, and blank what is broken."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-MAGIC = re.compile(r"\s*([\w, ]+=\s*)?[%!?]|\s*[\w.]+\?+\s*$|\s*(pip|conda|ls|cd|cat) [^=(]*$")
-TIMED = re.compile(r"^(\s*)%time\s+")
+from autograder.source.dialects import rewritten
+
 # A line at the margin starts a statement, unless it plainly continues the one before.
 STARTS = re.compile(r"(?!(else|elif|except|finally|return|yield|break|continue)\b)[^\s#)\]}]")
 DEFINES = re.compile(
@@ -38,6 +38,7 @@ class Unit(NamedTuple):
     text: str
     tree: ast.Module
     broken: list[Broken]
+    inside: int = 0  # for a cell that a script holds as a string: the script's line
 
     def line(self, number: int) -> str:
         return "".join(self.text.split("\n")[number - 1 : number]).strip()[:200]
@@ -85,16 +86,16 @@ def make_readable(text: str) -> Readable:
     while start < len(blocks):
         # A string or bracket may run on past the margin, so join blocks while one is left open.
         end, lines = start + 1, blocks[start]
-        error = _without_magics(lines)
+        error = _as_python(lines)
         while error and end < len(blocks) and _is_open(error, lines) and reread < MAX_REREAD:
             lines, end, reread = lines + blocks[end], end + 1, reread + len(lines)
-            error = _without_magics(lines)
+            error = _as_python(lines)
         if error and (cut := _stray_start(error, own := blocks[start])):
             blocks[start : start + 1] = own[:cut], own[cut:]
             continue
         if error:
             end, lines = _broken_span(blocks, start, end)
-            broken.append(_describe(_without_magics(lines) or error, lines, len(kept)))
+            broken.append(_describe(_as_python(lines) or error, lines, len(kept)))
             lines = [""] * len(lines)
         kept += lines
         start = end
@@ -111,7 +112,7 @@ def _stray_start(error: SyntaxError, lines: list[str]) -> int:
     else:
         gaps = [i for i in range(2, at + 1) if not (lines[i - 2] + lines[i - 1]).strip()]
         cut = max((i for i in gaps if TOP_LEVEL.search(lines[i])), default=0)
-    return cut if cut and not _without_magics(lines[:cut]) else 0
+    return cut if cut and not _as_python(lines[:cut]) else 0
 
 
 def _blocks(lines: list[str]) -> list[list[str]]:
@@ -143,8 +144,8 @@ def _broken_span(blocks: list[list[str]], start: int, end: int) -> tuple[int, li
     return stop, [line for block in blocks[start:stop] for line in block]
 
 
-def _without_magics(lines: list[str]) -> SyntaxError | None:
-    """Turn the notebook lines that Python trips on into `pass`, in place. Return what is left.
+def _as_python(lines: list[str]) -> SyntaxError | None:
+    """Rewrite, in place, the lines that this Python trips on. Return the error that is left.
 
     Going by Python's own complaints leaves alone a `%` in a string or on a continued line.
     """
@@ -152,17 +153,14 @@ def _without_magics(lines: list[str]) -> SyntaxError | None:
         try:
             parse("\n".join(lines))
         except SyntaxError as error:
-            index = min(error.lineno or 1, len(lines)) - 1
-            line = lines[index]
-            if TIMED.match(line):
-                lines[index] = TIMED.sub(r"\1", line)
-            elif MAGIC.match(line):
-                indent = line[: len(line) - len(line.lstrip())]
-                lines[index] = indent + "pass"
-                while line.endswith("\\") and (index := index + 1) < len(lines):
-                    line, lines[index] = lines[index], ""
-            else:
+            first = last = min(error.lineno or 1, len(lines)) - 1
+            while lines[last].endswith("\\") and last + 1 < len(lines):
+                last += 1
+            line = "".join(one.removesuffix("\\") for one in lines[first : last + 1])
+            new = rewritten(line, in_function=any(map(DEFINITION.match, lines[:first])))
+            if new == line:
                 return error
+            lines[first : last + 1] = [new, *[""] * (last - first)]
         else:
             return None
     return SyntaxError("too many notebook lines in one statement")

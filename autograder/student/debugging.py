@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import pdb
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,32 +19,31 @@ from autograder.model.course import Course
 from autograder.model.errors import Refused
 from autograder.model.homework import Check, Exercise, Homework
 from autograder.model.results import FAIL, SERVER, WAIT, ExerciseResult
-from autograder.pipeline import grade_here, oracle_for, submission_in
+from autograder.pipeline import grade_here, oracle_for, submissions_in
 from autograder.reference.oracle import Oracle
 from autograder.report import text
 from autograder.runner.calling import InProcess, execute, look_up
-from autograder.runner.loader import Loader
-from autograder.submission.find import Upload
+from autograder.runner.room import loaded_here
 from autograder.submission.plan import Submission
+from autograder.submission.upload import Upload
+
+START = Path.cwd()  # loading moves to a folder of its own
 
 
 class Loaded:
     """A homework's code in this process. Each exercise is graded once, by its first test."""
 
-    def __init__(self, course: Course, homework: Homework) -> None:
-        path = Path(os.environ.get("SUBMISSION") or course.assignments).resolve()
+    def __init__(self, course: Course, homework: Homework, stack: ExitStack) -> None:
+        path = (START / (os.environ.get("SUBMISSION") or course.assignments)).resolve()
         # Absolute paths, which are what a debugger's breakpoints go by.
         upload = Upload(path, shown=str(path if path.is_dir() else path.parent), neighbours=True)
-        self.submission: Submission = submission_in(upload, homework)[0]
+        self.submission: Submission = submissions_in(upload, homework)[0][0]
         self.oracle: Oracle = oracle_for(course, homework)
         plan = self.submission.plan()
-        for module in plan["modules"].values():
-            module["units"] = [
-                (self.submission.units[file].label, code) for file, code in module["units"]
-            ]
+        for units in plan["units"].values():
+            units[:] = [(self.submission.units[file].label, *rest) for file, *rest in units]
         self.submission.units = {unit.label: unit for unit in self.submission.units.values()}
-        self.loader = Loader(plan, Path(self.submission.main.label).parent)
-        self.names = self.loader.load()
+        self.names = stack.enter_context(loaded_here(plan, self.submission.files))
         self.graded: dict[str, tuple[Exam, ExerciseResult]] = {}
 
     def grade(self, exercise: Exercise) -> tuple[Exam, ExerciseResult]:
@@ -65,27 +65,23 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 @pytest.fixture(scope="session")
-def code() -> Iterator[dict[str, Loaded]]:
-    loaded: dict[str, Loaded] = {}
-    yield loaded
-    for one in loaded.values():
-        one.loader.unload()
+def code() -> Iterator[Callable[[Homework], Loaded]]:
+    with ExitStack() as stack:
+        yield cache(partial(Loaded, Course.find(), stack=stack))
 
 
 def test_check(
-    code: dict[str, Loaded],
+    code: Callable[[Homework], Loaded],
     homework: Homework,
     exercise: Exercise,
     check: Check,
     request: pytest.FixtureRequest,
 ) -> None:
     __tracebackhide__ = True
-    if homework.name not in code:
-        try:
-            code[homework.name] = Loaded(Course.find(), homework)
-        except Refused as refusal:
-            pytest.fail(str(refusal), pytrace=False)
-    loaded = code[homework.name]
+    try:
+        loaded = code(homework)
+    except Refused as refusal:
+        pytest.fail(str(refusal), pytrace=False)
     exam, result = loaded.grade(exercise)
     outcome = next(one for one in result.checks if one.name == check.name)
     if not result.started:

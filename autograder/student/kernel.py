@@ -22,7 +22,7 @@ from autograder.report.lines import lines_of, omissions
 from autograder.runner.calling import InProcess
 from autograder.runner.output import HeadAndTail
 from autograder.runner.remote import Sandbox
-from autograder.submission.find import Upload
+from autograder.submission.upload import Upload
 
 FEWER = 5  # a notebook's figure makes a fifth of the runs, to take seconds on one core
 

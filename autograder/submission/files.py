@@ -1,13 +1,14 @@
-"""List the files of an upload, be it a file, a folder or a zip, within stated limits."""
+"""List the files of an upload, be it a file, a folder or an archive, within stated limits."""
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Callable, Collection
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from autograder.model.errors import Refused
+from autograder.model.errors import MachineFault, Refused
 from autograder.submission import archive
 
 MB = 2**20
@@ -18,7 +19,7 @@ JUNK = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
 class File(NamedTuple):
     size: int
     fetch: Callable[[], bytes]
-    path: Path | None = None  # where it lies, unless it is inside a zip
+    path: Path | None = None  # where it lies, unless it is inside an archive
 
 
 Files = dict[PurePosixPath, File]
@@ -33,6 +34,8 @@ def read(files: Files, name: PurePosixPath) -> bytes:
     try:
         return files[name].fetch()
     except archive.DAMAGE as error:
+        if getattr(error, "errno", None) in (errno.EIO, errno.ENOSPC, errno.EMFILE, errno.ENOMEM):
+            raise MachineFault(f"{name} could not be read: {error}") from None
         raise Refused(f"{name} cannot be read: {error}") from None
 
 
@@ -75,7 +78,7 @@ def on_disk(path: Path) -> File:
     return File(path.stat().st_size, path.read_bytes, path)
 
 
-def in_zip(source: Path | bytes, label: str) -> Files:
+def in_archive(source: Path | bytes, label: str) -> Files:
     """Nothing is unpacked to disk: an entry is read only if it is needed."""
     entries = {entry.name: entry for entry in archive.entries(source, label)}
     contents: dict[PurePosixPath, set[str]] = {}
@@ -91,18 +94,18 @@ def in_zip(source: Path | bytes, label: str) -> Files:
         if entry.is_folder or any(map(is_junk, name.parts)) or ours.intersection(name.parents):
             continue
         if entry.is_link:
-            raise Refused(f"The entry {name} of {label} is a link. Put the file itself in the zip.")
+            raise Refused(f"The entry {name} of {label} is a link. Pack the file itself.")
         files[name] = File(entry.size, entry.read)
         _check_count(files)
     return _checked(files)
 
 
-def with_zips_opened(files: Files) -> Files:
+def with_archives_opened(files: Files) -> Files:
     opened = dict(files)
     for name in files:
-        if name.suffix.lower() == ".zip":
+        if archive.is_archive(name.name):
             del opened[name]
-            inner = in_zip(files[name].path or read(files, name), str(name))
+            inner = in_archive(files[name].path or read(files, name), str(name))
             opened |= {name / entry: file for entry, file in inner.items()}
             _check_count(_checked(opened))
     return opened

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from autograder.model.errors import Refused
 from autograder.model.homework import Homework
-from autograder.submission.find import NotFound, Upload, find
+from autograder.submission.find import NotFound, find
+from autograder.submission.upload import Upload
 
 ENOUGH = 1 / 3  # of a homework's exercises. Fewer may be helpers that share their names
 
@@ -16,7 +17,7 @@ def homeworks_in(upload: Upload, homeworks: Sequence[Homework]) -> list[Homework
     shares: dict[Homework, tuple[str, float]] = {}
     for homework in homeworks:
         try:
-            main = find(upload, homework)[0]
+            main = find(upload, homework)[0][0]
         except NotFound:
             continue
         except Refused:  # it is there, and grading will say what is wrong with it

@@ -1,147 +1,116 @@
-"""Decide which statements of a submission to run, and which of its other files it needs.
-
-Definitions and whatever the exercises rest on are needed. Experiments and plots are never run.
-Anything else is run briefly, in case it sets something up in a way that cannot be seen here.
-"""
+"""One piece of work: which code each exercise rests on, and the plan by which it is loaded."""
 
 from __future__ import annotations
 
 import ast
 import hashlib
 import re
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.model.errors import Refused
-from autograder.model.homework import Homework
-from autograder.model.packages import DISPLAY
+from autograder.model.homework import QUESTIONS, Homework
 from autograder.source.dependencies import classes_for_worker, file_of
-from autograder.source.statements import Statement, closure, statements_of
+from autograder.source.statements import Statement, closure
 from autograder.source.syntax import Unit
-from autograder.submission import files as listing
-from autograder.submission.find import CODE, Code, Upload
-from autograder.submission.reading import Source
-
-INTERACTIVE = {"input", "exit", "quit", "get_ipython", "display", "breakpoint", "help"}
-MAX_HELPERS, MAX_DATA = 200, 80 * listing.MB
+from autograder.submission.neighbours import Neighbours
+from autograder.submission.reading import Code
+from autograder.submission.upload import Upload
 
 
 class Submission:
-    """The main file, the helper modules that it imports and the data files that it names."""
-
     def __init__(self, upload: Upload, main: Code, homework: Homework) -> None:
         self.upload, self.main, self.homework = upload, main, homework
-        self.helpers: dict[str, Code] = {}
-        self._gather()
-        self.data = self._named_files()
-        self.units = {filename(u): u for code in self.codes for u in code.source.units}
+        self.neighbours = Neighbours(upload, main, homework.packages)
+        self.codes = [main, *self.neighbours.helpers.values()]
+        self.units = {filename(unit): unit for code in self.codes for unit in code.units}
 
-    @property
-    def codes(self) -> list[Code]:
-        return [self.main, *self.helpers.values()]
-
-    def _gather(self) -> None:
-        waiting = [("", self.main)]
-        while waiting and len(self.helpers) < MAX_HELPERS:
-            importer, code = waiting.pop()
-            package = importer if code.name.stem == "__init__" else importer.rpartition(".")[0]
-            wanted = {name for statement in code.statements for name in statement.imports}
-            wanted |= {f"{package}.{name}" for name in wanted if package}
-            if any({"import_module", "__import__"} & (s.words | s.reads) for s in code.statements):
-                wanted |= {text for statement in code.statements for text in statement.strings}
-            parents = {
-                name.rsplit(".", cut)[0] for name in wanted for cut in range(name.count(".") + 1)
-            }
-            for module in sorted(parents - self.helpers.keys()):
-                if helper := self._resolve(module):
-                    self.helpers[module] = helper
-                    waiting.append((module, helper))
-
-    def _resolve(self, module: str) -> Code | None:
-        top = module.split(".")[0]
-        if top in sys.stdlib_module_names or top in (
-            *self.homework.packages,
-            "shared",
-            "autograder",
-        ):
-            return None  # so an uploaded numpy.py changes nothing
-        if not re.fullmatch(r"\w+(\.\w+)*", module):
-            return None
-        if unit := self.main.source.written.get(module):
-            source = Source([unit], {})
-            return Code(
-                PurePosixPath(f"{module}.py"), unit.label, source, statements_of(source.units)
-            )
-        path = module.replace(".", "/")
-        endings = [f"{path}.py", f"{path}/__init__.py"]
-        if top == "assignments":  # imported by its path in the handout, then uploaded without it
-            endings.append(f"{module.split('.')[-1]}.py")
-        name = self._nearest(endings)
-        return self.upload.code(name) if name and name != self.main.name else None
-
-    def _nearest(self, endings: Iterable[str]) -> PurePosixPath | None:
-        found = []
-        for ending in endings:
-            self.upload.look_beside(ending)
-            found += [
-                name
-                for name in self.upload.files
-                if f"/{name}".lower().endswith(f"/{ending}".lower())
-            ]
-        home = self.main.name.parent
-        return min(
-            found, key=lambda name: (not name.is_relative_to(home), len(name.parts)), default=None
+    def place_of(self, name: PurePosixPath) -> str:
+        """Where a file lies in the worker's room. A dot in a folder would foil relative imports."""
+        inside = next(folder for folder in self.main.name.parents if name.is_relative_to(folder))
+        return str(
+            ".work" / PurePosixPath(str(inside).replace(".", "_")) / name.relative_to(inside)
         )
 
-    def _named_files(self) -> dict[str, PurePosixPath]:
-        """Data files, by the path at which the code expects each beside itself."""
-        strings = {text for code in self.codes for one in code.statements for text in one.strings}
-        data = {}
-        for text in sorted(strings):
-            path = PurePosixPath(text)
-            plain = re.fullmatch(r"\w[\w ./()-]*\.\w+", str(path)) and ".." not in path.parts
-            if plain and not CODE.search(text) and (name := self._nearest([str(path)])):
-                home = self.main.name.parent
-                data[str(name.relative_to(home) if name.is_relative_to(home) else path)] = name
-        if sum(self.upload.files[name].size for name in data.values()) > MAX_DATA:
-            raise Refused(f"The data files that the code names exceed {MAX_DATA >> 20} MB.")
-        return data
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """What the worker's room holds, by place."""
+        files = {self.main.name: b""} | self.neighbours.contents(whole=True)
+        for path, cells in self.main.written.items():
+            if not (PurePosixPath(path).is_absolute() or re.search(r"\.\.|[:\\]", path)):
+                text = "\n".join(cell.lstrip("\n") for _, cell in cells)
+                files[self.main.name.parent / path] = text.encode(errors="replace")
+        folder = {f"assignments/{self.homework.name}/.here": b""}  # a notebook looks for that
+        return {self.place_of(name): data for name, data in files.items()} | folder
 
     def plan(self) -> dict[str, Any]:
-        """What the loader needs, as plain data. The main module is called ""."""
-        exercises = {*self.homework.exercises}
-        mentioned = {word for code in self.codes for one in code.statements for word in one.words}
-        if "*" in mentioned:
-            mentioned |= {
-                name for code in self.codes for one in code.statements for name in one.reads
-            }
-        modules = {"": _module_plan(self.main, {*exercises, "ANSWERS"}, exercises)}
-        for name, code in self.helpers.items():
-            modules[name] = _module_plan(code, mentioned | exercises, exercises)
-        return {
-            "modules": modules,
-            "packages": self.homework.packages,
-            "name": self.homework.module,
+        """What the loader needs, as plain data."""
+        codes = {code.name: code for code in self.codes}
+        codes |= {
+            at: codes[n]
+            for at, n in self.neighbours.named.items()
+            if n in codes and at not in codes
         }
+        statements = [one for code in self.codes for one in code.statements]
+        is_script = self.main.units[:1] and self.main.units[0].label == self.main.label
+        own_names = {self.main.name.stem, self.homework.module} - self.neighbours.modules
+        return {
+            "main": self.place_of(self.main.name),
+            # What it is called, and what its helpers may import it as.
+            "name": self.homework.module if is_script else "__main__",
+            "aliases": sorted(own_names) if is_script else ["__main__"],
+            "units": {
+                self.place_of(place): [(filename(one), one.text, one.inside) for one in code.units]
+                for place, code in codes.items()
+            },
+            "keys": {self.place_of(place): str(code.name) for place, code in codes.items()},
+            "exercises": [*self.homework.exercises, QUESTIONS],
+            "used": sorted({name for one in self._behind_all() for name in one.words | one.reads}),
+            "broken": {
+                broken.name: f"{unit.place(broken.line)}\n{broken.message}"
+                for code in self.codes
+                for unit in code.units
+                for broken in unit.broken
+                if not any(broken.name in one.binds and not one.is_stub for one in statements)
+            },
+            "packages": self.homework.packages,
+        }
+
+    def _behind_all(self) -> set[Statement]:
+        return {one for name in self.homework.exercises for one in self.behind(name)}
+
+    @cached_property
+    def _statements(self) -> list[list[Statement]]:
+        """Of each file, but for stubs and results that would replace a function that is written."""
+        kept: list[list[Statement]] = []
+        for code in self.codes:
+            written = {
+                n
+                for one in code.statements
+                if one.is_definition and not one.is_stub
+                for n in one.binds
+            }
+            kept.append([one for one in code.statements if not _replaces(one, written)])
+        return kept
 
     def behind(self, exercise: str) -> list[Statement]:
         """The statements, in any of the files, on which one exercise rests."""
-        found = closure(self.main.statements, [exercise, "*"])
-        for code in self.helpers.values():
+        main, *helpers = self._statements
+        found = closure(main, [exercise, "*"])
+        for statements in helpers:
             words = {exercise}.union(*(statement.words | statement.reads for statement in found))
-            found += closure(code.statements, words)
+            found += closure(statements, words)
         return found
 
     def definition(self, exercise: str) -> Statement | None:
-        makers = [one for one in self.main.statements if exercise in one.binds]
-        return makers[-1] if makers else None
+        makers = [one for one in self._statements[0] if exercise in one.binds]
+        return max(reversed(makers), key=lambda one: not one.is_stub, default=None)
 
     def is_untouched(self, exercise: str) -> bool:
         """Is its last definition an empty stub, with no broken attempt beside it?"""
         last = self.definition(exercise)
-        broken = [one.name for unit in self.main.source.units for one in unit.broken]
+        broken = [one.name for unit in self.main.units for one in unit.broken]
         star = any(statement.imports_own_star for statement in self.main.statements)
         return bool(last and last.is_stub) and exercise not in broken and not star
 
@@ -165,7 +134,8 @@ class Submission:
             if not statement.is_import and not statement.is_stub
             for node in _without_docstrings(statement.node)
         ]
-        data = [listing.read(self.upload.files, name) for name in self.data.values()]
+        read = {self.place_of(code.name) for code in self.codes}
+        data = [data for place, data in self.files.items() if place not in read]
         return hashlib.sha256(b"".join([repr(nodes).encode(errors="replace"), *data])).hexdigest()
 
     def constant_seeding(self, exercise: str) -> tuple[Unit, int] | None:
@@ -187,6 +157,16 @@ class Submission:
                     case ast.Name(name) if name in constants & statement.reads | extra:
                         return statement.unit, line
         return None
+
+
+def _replaces(statement: Statement, functions: set[str]) -> bool:
+    """Does it give a function's name to something that is not made from a function?"""
+    if not statement.binds & functions or statement.is_import:
+        return False
+    if statement.is_definition:
+        return statement.is_stub
+    made_from = (statement.reads - statement.calls) & functions
+    return not (made_from or re.search(r"\b(lambda|def)\b", statement.text))
 
 
 def _with_whole_defaults(node: ast.stmt) -> set[str]:
@@ -218,60 +198,11 @@ def filename(unit: Unit) -> str:
     ]
 
 
-def _module_plan(code: Code, roots: set[str], exercises: set[str]) -> dict[str, Any]:
-    # `f = f(...)` in an experiment would replace the function by its result.
-    statements = [
-        s for s in code.statements if s.is_definition or not s.binds & s.calls & exercises
-    ]
-    needed = set(closure(statements, roots))
-    showy = exercises | INTERACTIVE
-    for statement in statements:
-        if any(map(DISPLAY.match, statement.imports)):
-            showy |= statement.binds
-    # Whatever calls an exercise or plots, however indirectly, is as showy as they are.
-    leads_to = [
-        (s.binds, s.reads & s.calls_later if s.is_definition else s.reads) for s in statements
-    ]
-    while more := {name for binds, used in leads_to if used & showy for name in binds} - showy:
-        showy |= more
-    run = [s for s in statements if s in needed or s.is_definition or not s.calls & showy]
-    used = set(closure(statements, [n for s in run if not s.is_definition for n in s.reads]))
-    run = [
-        one
-        for one in run
-        if one in needed
-        or one in used
-        or not (one.is_import and all(map(DISPLAY.match, one.imports)))
-    ]
-    working = {name for one in statements if not one.is_stub for name in one.binds}
-    units = code.source.units
-    numbers = {id(unit): number for number, unit in enumerate(units)}
-    return {
-        "file": code.name.name,
-        "units": [(filename(unit), unit.text) for unit in units],
-        "steps": [
-            (numbers[id(one.unit)], one.index, one in needed or one.is_definition or one.is_import)
-            for one in run
-        ],
-        "broken": {
-            broken.name: f"{unit.place(broken.line)}\n{broken.message}"
-            for unit in units
-            for broken in unit.broken
-            if broken.name and broken.name not in working
-        },
-    }
-
-
-def course_modules(homework: Homework) -> dict[str, Any]:
-    """The homework's own classes, such as its worlds, as further modules of a plan."""
+def course_modules(homework: Homework) -> dict[str, str]:
+    """The homework's own classes, such as its worlds, by the place of their file in the room."""
     modules = {}
     for module, statements in classes_for_worker(homework.root, homework.name).items():
         file = file_of(homework.root, module)
         assert file
-        modules[module] = {
-            "file": file.name,
-            "units": [(module, statement.text) for statement in statements],
-            "steps": [(number, 0, True) for number in range(len(statements))],
-            "broken": {},
-        }
+        modules[file.relative_to(homework.root).as_posix()] = "\n".join(s.text for s in statements)
     return modules

@@ -59,6 +59,11 @@ STOPPING = [
         "It stops by a rule of its own. It should sweep until the largest change is below tol, and "
         "no further.",
         *either_sweep(*({FIRST: f"tol = {tol}"} for tol in (1e-2, 1e-3, 1e-4, 1e-6, 1e-9))),
+    ),
+    Mistake(
+        "a cap on sweeps",
+        "It gives up after a fixed number of sweeps, which is too few when gamma is near 1. Only "
+        "tol should end the loop.",
         *either_sweep(
             *(
                 {FIRST: "n = 0", "if change < tol:": f"if (n := n + 1) == {most} or change < tol:"}

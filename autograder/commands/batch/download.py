@@ -13,7 +13,7 @@ from typing import IO
 from autograder.model.errors import Problem, Refused
 from autograder.submission import archive
 from autograder.submission.files import MAX_TOTAL_SIZE, MB, is_junk
-from autograder.submission.find import Upload
+from autograder.submission.upload import Upload
 
 # Files and folders of the download, by the student's names for them.
 Members = Mapping[str, PurePosixPath]
@@ -61,7 +61,7 @@ class Zip:
         for entry in entries:
             name = entry.name
             if name.is_absolute() or name.parts[:1] == ("..",):
-                self.escaping.append(entry.info.filename)
+                self.escaping.append(str(name))
             elif name.parts and (entry.escapes or not any(map(is_junk, name.parts))):
                 for folder in name.parents[:-1]:
                     self._folders[folder.parent][folder.name] = True

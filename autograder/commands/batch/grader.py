@@ -14,13 +14,13 @@ from autograder.commands.batch.download import Members, open_download, upload_of
 from autograder.commands.batch.outcome import Outcome, outcome_of, ungraded
 from autograder.commands.batch.resume import submission_key
 from autograder.model.course import Course
-from autograder.model.errors import Problem, Refused
+from autograder.model.errors import MachineFault, Problem, Refused
 from autograder.model.homework import Homework
-from autograder.pipeline import grade, oracle_for, submission_in
+from autograder.pipeline import grade, oracle_for, submissions_in
 from autograder.reference.oracle import Oracle
 from autograder.runner.remote import Sandbox
-from autograder.submission.find import Upload
 from autograder.submission.identify import homeworks_in
+from autograder.submission.upload import Upload
 
 UNCHANGED = Outcome("unchanged")
 _download = cache(open_download)
@@ -56,7 +56,7 @@ def grade_one(
         refusal = error
     except Problem:
         raise
-    except (OSError, zipfile.BadZipFile, zlib.error) as error:
+    except (MachineFault, OSError, zipfile.BadZipFile, zlib.error) as error:
         return ungraded(f"A file could not be read or written: {error}")
     except Exception as error:
         return ungraded(f"The grader failed: {error!r}")
@@ -74,7 +74,7 @@ def started_in(path: Path, scratch: Path, root: Path, members: Members) -> list[
     with suppress(Exception), upload_of(_download(path), members, scratch) as upload:
         for homework in homeworks_in(upload, homeworks):
             with suppress(Refused):
-                work = submission_in(upload, homework)[0]
+                work = submissions_in(upload, homework)[0][0]
                 if any(work.definition(e) and not work.is_untouched(e) for e in homework.exercises):
                     found.append(homework.name)
     return found

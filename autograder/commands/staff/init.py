@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder import __version__
+from autograder.model.commands import MAKE, RLGRADE
 from autograder.model.course import PACKAGE
 from autograder.model.errors import Problem
 from autograder.model.saving import save
 
 PARTS = ["assignments", "solutions", "shared", "tests", "docs", "benchmarks"]
-PARTS += ["Makefile", "README.md", "CHANGELOG.md", "pyproject.toml"]
+PARTS += ["Makefile", "make.bat", "README.md", "CHANGELOG.md", "pyproject.toml"]
 PARTS += [".gitignore", "solutions/.gitignore"]
 MANIFEST = ".rlgrade.json"  # what a course was given, by which `upgrade` tells what it changed
 
@@ -73,6 +74,6 @@ def main(arguments: Namespace) -> int:
         print(f"Kept your {path}.")
     print(
         f"Made a course in {folder}. It holds the solutions, so keep it private.\n"
-        f"Next: cd {folder}, then: make setup; .venv/bin/rlgrade release"
+        f"Next: cd {folder}, then: {MAKE} setup; {RLGRADE} release"
     )
     return 0

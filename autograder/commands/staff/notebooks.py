@@ -21,7 +21,7 @@ METADATA = {
     "language_info": {"name": "python"},
 }
 
-# When a notebook is graded, nothing is run that calls what comes from `autograder` or `google`.
+# When a notebook is graded, what it imports from `autograder` is a stand-in that does nothing.
 SET_UP = """\
 # Run this cell first. On Colab it asks for {name}-handout.zip.
 def set_up(name, packages):

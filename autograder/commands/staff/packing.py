@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.commands.staff.generate import student_files
 from autograder.commands.staff.init import files_under
-from autograder.model.course import KEY, PACKAGE, RELEASED, TEMPLATES, Course
+from autograder.model.course import CLEAN_SHARED, KEY, PACKAGE, RELEASED, TEMPLATES, Course
 from autograder.model.errors import Problem
 from autograder.model.homework import Homework
 from autograder.model.packages import IN_HANDOUT, ON_SERVER
@@ -108,6 +108,8 @@ def handout_zip(course: Course, oracle: LiveOracle, key: bytes) -> bytes:
         ".gitignore": ".venv/\n__pycache__/\n",
     }
     contents = _public(course, homework) | {name: text.encode() for name, text in texts.items()}
-    contents |= _grader(NOT_IN_HANDOUT)
+    contents |= _grader(NOT_IN_HANDOUT) | _read([course.root / "make.bat"], course.root)
+    shared = _read(list(files_under(course.root / "shared")), course.root)
+    contents[CLEAN_SHARED.relative_to(PACKAGE.parent).as_posix()] = zipped(shared)
     contents |= {f"{here}/{KEY}": key, "requirements.txt": _lines(packages)}
     return zipped({f"{homework.name}/{name}": content for name, content in contents.items()})

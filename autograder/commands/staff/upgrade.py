@@ -18,6 +18,7 @@ from pathlib import Path
 
 from autograder import __version__
 from autograder.commands.staff.init import MANIFEST, digest, files_under, shipped, write_manifest
+from autograder.model.commands import MAKE, RLGRADE
 from autograder.model.course import PACKAGE
 from autograder.model.errors import Problem
 from autograder.model.saving import save
@@ -141,5 +142,5 @@ def main(arguments: Namespace) -> int:
     if subprocess.run([sys.executable, "-m", "autograder", "generate"], cwd=folder).returncode:
         print("The upgrade is made. Put right what is said above, then run: rlgrade generate")
         return 1
-    print(f"Read {folder / 'CHANGELOG.md'}. Then, there: make setup; .venv/bin/rlgrade release")
+    print(f"Read {folder / 'CHANGELOG.md'}. Then, there: {MAKE} setup; {RLGRADE} release")
     return 0

@@ -23,7 +23,7 @@ from autograder.pipeline import Options, grade
 from autograder.reference.live.oracle import LiveOracle
 from autograder.report import terminal, text
 from autograder.runner.policy import within_walls
-from autograder.submission.find import Upload
+from autograder.submission.upload import Upload
 
 BUDGET, LEAST_NAMED = 1e-6, 0.95
 

@@ -14,7 +14,6 @@ from autograder.commands.student.job import Job
 from autograder.model.course import Course
 from autograder.model.errors import Problem, Refused
 from autograder.model.figures import Figure, figures_of
-from autograder.pipeline import submission_in
 from autograder.report import terminal, text
 from autograder.report.lines import Line, lines_of, omissions
 from autograder.runner.process import cores
@@ -76,7 +75,7 @@ def main(arguments: Namespace) -> int:
         if not figures:
             continue
         try:
-            submission = submission_in(job.upload(), homework)[0]
+            submission = job.submission(homework)[0]
             print(text.clean(f"{homework.name}, from {submission.main.label}"), flush=True)
             for lines in job.confined(partial(measure, submission, figures)):
                 print(text.clean(_write(lines, arguments.out)), flush=True)

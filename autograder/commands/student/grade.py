@@ -34,6 +34,8 @@ def main(arguments: Namespace) -> int:
         from autograder.report.html import results_html
 
         save(arguments.html, results_html(results))
+    if not all(result.is_graded for result in results):
+        return 2
     score, worth = sum(one.score for one in results), sum(one.worth for one in results)
     return int(
         arguments.fail_under is not None and 100 * score < arguments.fail_under * worth - 1e-6

@@ -12,20 +12,23 @@ from typing import TypeVar
 
 from autograder.model.course import Course
 from autograder.model.errors import Problem, Refused
+from autograder.model.homework import Homework
 from autograder.model.results import ExerciseResult, HomeworkResult
-from autograder.pipeline import Options, grade
+from autograder.pipeline import Options, grade, oracle_for, submission_in
 from autograder.report import terminal, text
 from autograder.runner.policy import within_walls
 from autograder.runner.process import Process
 from autograder.runner.remote import Sandbox
-from autograder.submission.find import Upload
 from autograder.submission.identify import homeworks_in
+from autograder.submission.plan import Submission
+from autograder.submission.upload import Upload
 
 T = TypeVar("T")
 
 
 def _tell(result: ExerciseResult) -> None:
-    print(text.verdict(result), file=sys.stderr, flush=True)
+    if result.where:  # a function that is missing needs no search
+        print(text.verdict(result), file=sys.stderr, flush=True)
 
 
 class Job:
@@ -51,6 +54,13 @@ class Job:
 
     def confined(self, work: Callable[[Sandbox], T]) -> T:
         return within_walls(self.course, self.path, self.trust, work)
+
+    def submission(self, homework: Homework) -> tuple[Submission, list[str]]:
+        """The file that `grade` would choose, and notes on the choice."""
+        oracle, secret = oracle_for(self.course, homework), self.course.secret()
+        return self.confined(
+            lambda sandbox: submission_in(self.upload(), homework, sandbox, oracle, secret)
+        )
 
     def grade(self, seed: int | None = None, spare: Process | None = None) -> list[HomeworkResult]:
         spares = [spare]

@@ -12,7 +12,7 @@ from autograder.commands.student.job import Job
 from autograder.model.errors import Refused
 from autograder.model.homework import QUESTIONS, Homework
 from autograder.model.results import HomeworkResult
-from autograder.pipeline import Options, grade, oracle_for, submission_in
+from autograder.pipeline import Options, grade, oracle_for, submissions_in
 from autograder.report import terminal, text
 from autograder.runner.process import Process
 from autograder.runner.remote import Sandbox
@@ -30,8 +30,12 @@ class Watched:
 
     def changed(self) -> list[str]:
         try:
-            submission = submission_in(self.job.upload(), self.homework)[0]
-            code = {name: submission.fingerprint(name) for name in self.names}
+            rivals = submissions_in(self.job.upload(), self.homework)[0]
+            # With several files, a change to any may change which one is graded.
+            every = "".join(r.fingerprint(n) for r in rivals for n in self.names) * (
+                len(rivals) > 1
+            )
+            code = {name: every or rivals[0].fingerprint(name) for name in self.names}
         except (Refused, OSError) as refusal:  # an editor may be halfway through saving
             code = dict.fromkeys(self.names, str(refusal))
         before, self.code = self.code, code

@@ -49,17 +49,15 @@ def listing_of(
     Those in `mended` take the lines given there, and the building blocks in `lent` are borrowed.
     """
     behind, exercises = set(submission.behind(exercise)), submission.homework.exercises.keys()
-    modules = [*reversed(submission.helpers.items()), (submission.homework.module, submission.main)]
     parts, names = [], set[str]()
-    for module, code in modules:
+    for code in reversed(submission.codes):
         for statement in filter(behind.__contains__, code.statements):
             key = statement.unit.label, statement.node.lineno
             is_code = (
                 statement.is_definition or _is_constant(statement) or "lambda" in statement.text
             )
-            imports_ours = statement.is_import and not statement.imports.isdisjoint(
-                submission.helpers
-            )
+            ours = submission.neighbours.modules
+            imports_ours = statement.is_import and not statement.imports.isdisjoint(ours)
             if statement.calls & exercises or not (
                 is_code or imports_ours or statement.reads & names
             ):
@@ -70,9 +68,8 @@ def listing_of(
             if borrowed and not statement.is_import:
                 lines = (Line(0, f"{borrowed[0]} = __rl__.lent({borrowed[0]!r})", key[1], 0),)
             editable = is_code and not borrowed and not statement.is_import
-            parts.append(
-                Part(module, statement.unit, key[1], frozenset(statement.binds), lines, editable)
-            )
+            binds = frozenset(statement.binds)
+            parts.append(Part(str(code.name), statement.unit, key[1], binds, lines, editable))
     return tuple(parts)
 
 
@@ -96,10 +93,7 @@ class Bench:
         if listing != self.listing:
             self.listing = listing
             self.runner.patch(
-                [
-                    (part.module, f"<part {n}>", runnable(part.lines))
-                    for n, part in enumerate(listing)
-                ]
+                [(part.file, f"<part {n}>", runnable(part.lines)) for n, part in enumerate(listing)]
             )
 
     def begin(self, seconds: float) -> None:

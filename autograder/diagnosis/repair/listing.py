@@ -39,7 +39,7 @@ Lines = tuple[Line, ...]
 class Part(NamedTuple):
     """One top-level statement."""
 
-    module: str
+    file: str
     unit: Unit
     first: int  # its line there
     binds: frozenset[str]

@@ -24,7 +24,7 @@ def mended_submissions(submission: Submission, exercise: str) -> Iterator[tuple[
     """A few readings of the first broken statement that the exercise needs."""
     needed = {exercise}.union(*(statement.reads for statement in submission.behind(exercise)))
     needed -= {name for one in submission.main.statements if not one.is_stub for name in one.binds}
-    for unit in submission.main.source.units:
+    for unit in submission.main.units:
         for broken in unit.broken:
             if broken.name in needed and broken.text.count("\n") < MAX_LINES:
                 for lines, index in islice(_readable(broken), MOST):
@@ -72,10 +72,11 @@ def _with_lines(submission: Submission, unit: Unit, broken: Broken, new: list[st
     lines = unit.text.split("\n")
     lines[broken.first - 1 : broken.first - 1 + len(new)] = new
     text, tree, _ = make_readable("\n".join(lines))
-    mended = Unit(unit.label, text, tree, [one for one in unit.broken if one is not broken])
+    others = [one for one in unit.broken if one is not broken]
+    mended = unit._replace(text=text, tree=tree, broken=others)
     main = submission.main
-    units = [mended if one is unit else one for one in main.source.units]
-    main = main._replace(source=main.source._replace(units=units), statements=statements_of(units))
+    units = [mended if one is unit else one for one in main.units]
+    main = main._replace(units=units, statements=statements_of(units))
     return Submission(submission.upload, main, submission.homework)
 
 
