@@ -6,6 +6,7 @@ import shutil
 import socket
 import tempfile
 import zipfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -303,10 +304,14 @@ def test_the_server_has_the_newest_python_that_we_support(root):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="without Landlock, only root can confine")
-def test_a_server_without_landlock_grades_and_keeps_its_secrets(root, image):
-    for folder in (root, image, *root.parents, *image.parents):
-        if folder.is_relative_to(tempfile.gettempdir()):  # as open as /autograder is
-            folder.chmod(folder.stat().st_mode | 0o011)
+def test_a_server_without_landlock_grades_and_keeps_its_secrets(image, request):
+    root = Path(tempfile.mkdtemp())
+    request.addfinalizer(lambda: shutil.rmtree(root))
+    root.chmod(0o755)  # as open as /autograder is
+    shutil.copytree(image / "source", root / "source")
+    shutil.copytree(image / "venv", root / "venv", symlinks=True, copy_function=os.link)
+    shutil.copy(image / "source/run_autograder", root)
+    write(root, {"submission_metadata.json": "{}"})
     confine = root / "source/autograder/runner/confine.py"
     confine.write_text(edited(confine.read_text(), "py_landlock.get_abi_version() > 0", "False"))
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -66,7 +66,7 @@ def test_each_state_has_words_of_its_own(report):
         "Likely cause: discount dropped.",
         "Score: It fits one slip.",
         "todo batch_td 0/5",
-        "error model 0/5 The grader itself failed",
+        "error model 0/5 This is not graded",
         "later ANSWERS on Gradescope",
         "Only Gradescope grades 2 more points",
     ):

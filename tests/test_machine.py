@@ -68,4 +68,4 @@ def test_batch_leaves_the_score_empty_and_tries_again_next_time(tmp_path):
         output = rlgrade("batch", tmp_path / "class", "--csv", tmp_path / "g.csv", status=1)
         assert "1 not graded." in output and "kept" not in output
     (row,) = csv.DictReader((tmp_path / "g.csv").read_text("utf-8-sig").splitlines())
-    assert row["score"] == row["td0"] == "" and row["batch_td"]
+    assert row["Total"] == row["td0"] == "" and row["batch_td"]

@@ -254,13 +254,14 @@ def test_a_wrong_building_block_costs_points_only_in_itself(broken, tmp_path):
     [("hw1", "action_values", "value_iteration"), ("hw3", "epsilon_greedy", "mc_control")],
 )
 def test_a_building_block_that_is_not_written_is_lent(key, block, caller, tmp_path):
-    source = f"{solution(key)}\ndef {block}(*args, **kwargs):\n    raise NotImplementedError\n"
+    source = edited(solution(key), f"def {block}(", "def unused(")
+    source += f"\ndef {block}(*args, **kwargs):\n    raise NotImplementedError\n"
     result = graded(write(tmp_path, {f"{HOMEWORKS[key].module}.py": source}), key, [block, caller])
     assert lost(result) == [block] and result.exercises[0].score == 0
 
 
 def test_nothing_but_a_building_block_is_lent(tmp_path):
-    source = solution() + (
+    source = edited(solution(), "def discounted_returns(", "def unused(") + (
         "\ndef discounted_returns(rewards, *, gamma):\n    raise NotImplementedError\n"
         "def every_visit_mc(episodes, *, n_states, gamma):\n    discounted_returns([1], gamma=1)\n"
         "    return __rl__.lent('every_visit_mc')([], n_states=n_states, gamma=gamma)\n"

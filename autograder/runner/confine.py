@@ -46,6 +46,7 @@ def confine(room: Path, secrets: list[Path]) -> None:
     libc = ctypes.CDLL(None, use_errno=True)
     libraries = [Path(path).resolve() for path in sys.path if path.endswith("-packages")]
     libraries += [Path(sys.base_prefix, name).resolve() for name in ("lib", "lib64")]
+    libraries = [path for path in libraries if path.exists()]
     landlock = _has_landlock()
     if landlock:
         _hide_files(room, libraries, secrets)
@@ -59,7 +60,7 @@ def confine(room: Path, secrets: list[Path]) -> None:
             secret for secret in secrets if os.access(secret, os.X_OK) or _can_read(secret)
         ]:
             raise CannotConfine(f"this kernel has no Landlock, and {exposed[0]} could be read")
-        if not all(os.access(path, os.X_OK) for path in libraries if path.name != "lib64"):
+        if not all(os.access(path, os.X_OK) for path in libraries):
             raise CannotConfine("this kernel has no Landlock, and only root can read this Python")
     libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     _filter_syscalls()
@@ -81,7 +82,7 @@ def _can_read(path: Path) -> bool:
 
 
 def _open_to_all(path: Path) -> bool:
-    return not path.exists() or all(one.stat().st_mode & 0o001 for one in (path, *path.parents))
+    return all(one.stat().st_mode & 0o001 for one in (path, *path.parents))
 
 
 def _hide_files(room: Path, libraries: list[Path], secrets: list[Path]) -> None:

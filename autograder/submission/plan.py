@@ -105,7 +105,7 @@ class Submission:
 
     def definition(self, exercise: str) -> Statement | None:
         makers = [one for one in self._statements[0] if exercise in one.binds]
-        return max(reversed(makers), key=lambda one: not one.is_stub, default=None)
+        return max(reversed(makers), key=lambda s: (not s.is_stub, s.is_definition), default=None)
 
     def is_untouched(self, exercise: str) -> bool:
         """Is its last definition an empty stub, with no broken attempt beside it?"""
@@ -160,13 +160,11 @@ class Submission:
 
 
 def _replaces(statement: Statement, functions: set[str]) -> bool:
-    """Does it give a function's name to something that is not made from a function?"""
-    if not statement.binds & functions or statement.is_import:
-        return False
-    if statement.is_definition:
-        return statement.is_stub
-    made_from = (statement.reads - statement.calls) & functions
-    return not (made_from or re.search(r"\b(lambda|def)\b", statement.text))
+    """Does it give a function's name to a stub, a constant or that function's own result?"""
+    names = statement.binds & functions
+    is_constant = isinstance(getattr(statement.node, "value", None), ast.Constant)
+    is_result = not statement.is_definition and bool(names & statement.calls)
+    return bool(names) and (statement.is_stub or is_constant or is_result)
 
 
 def _with_whole_defaults(node: ast.stmt) -> set[str]:
