@@ -52,7 +52,7 @@ def full(*args, **kwargs):
 def test_no_room_for_the_files_is_not_graded(monkeypatch, tmp_path):
     monkeypatch.setattr(remote, "lay_out", full)
     result = graded(write(tmp_path, {"prediction.py": solution()}), only=SOME)
-    assert outcome_of(result, "key").status == UNGRADED and "No space" in text.report(result)
+    assert outcome_of(result, "key").scores == {} and "No space" in text.report(result)
 
 
 def test_code_that_fails_on_a_full_disk_is_not_graded(tmp_path):

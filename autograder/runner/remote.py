@@ -216,6 +216,7 @@ class RemoteRunner:
             lay_out(self._files, running.room)
             lent = {} if self.sandbox.secrets is None else running.lend_packages()
         except OSError as error:
+            self.restart()
             raise MachineFault(f"A worker could not be set up: {str(error)[:200]}") from None
         secrets = self.sandbox.secrets
         setup = {
