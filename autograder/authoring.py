@@ -9,9 +9,11 @@ from autograder.model.homework import Exercise, Homework
 from autograder.model.mistakes import FIRST, Edit, Mistake
 from autograder.report.lines import Line
 from autograder.runner.proxy import Proxy
+from autograder.values.adapter import Adapter, register
 
 __all__ = [
     "FIRST",
+    "Adapter",
     "Call",
     "Case",
     "Count",
@@ -27,5 +29,6 @@ __all__ = [
     "count",
     "expect",
     "figure",
+    "register",
     "repeats",
 ]

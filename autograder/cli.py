@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder import __version__
 from autograder.model.course import PACKAGE, Course
-from autograder.model.errors import MachineFault, Problem
+from autograder.model.errors import MachineFault, Problem, in_course_files
 
 WITHOUT_COURSE = ("staff.init", "staff.upgrade")
 
@@ -115,6 +115,11 @@ def main() -> None:
         os._exit(141)
     except (Problem, MachineFault, OSError) as problem:
         print(f"rlgrade: {problem}", file=sys.stderr)
+        status = 2
+    except Exception as error:
+        if not (message := in_course_files(error)):
+            raise
+        print(f"rlgrade: {message}", file=sys.stderr)
         status = 2
     except KeyboardInterrupt:
         status = 130

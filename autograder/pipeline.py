@@ -18,7 +18,7 @@ from autograder.judge.questions import judge_questions
 from autograder.model.calls import NOT_STARTED, Runner
 from autograder.model.course import Course
 from autograder.model.diagnosis import Diagnosis
-from autograder.model.errors import MachineFault, Problem, Refused
+from autograder.model.errors import MachineFault, Problem, Refused, in_course_files
 from autograder.model.evidence import Evidence
 from autograder.model.homework import CONVERGENCE, QUESTIONS, Homework
 from autograder.model.results import FAIL, ExerciseResult, HomeworkResult
@@ -245,8 +245,8 @@ def _blaming_ourselves(result: ExerciseResult, runner: Runner) -> Iterator[None]
     except MachineFault:
         runner.restart()
         raise
-    except Exception:
-        result.grader_fault = traceback.format_exc()
+    except Exception as error:
+        result.grader_fault = in_course_files(error) or traceback.format_exc()
         runner.restart()
 
 
@@ -283,7 +283,7 @@ def grade_questions(homework: Homework, answers: dict[str, str], oracle: Oracle)
 
 def _only_raises_not_implemented(name: str, evidence: Evidence) -> bool:
     """How a stub shows itself where its source is not at hand, as in a kernel."""
-    fault = evidence.trials[0].reply.fault if evidence.trials else None
+    fault = evidence.trials[0].reply.fault if evidence.trials else evidence.findings[0].fault
     if evidence.answered or not fault or fault.kind != NOT_STARTED:
         return False
-    return not fault.frames or fault.frames[-1][2] == name
+    return not fault.frames or fault.frames[-1][2] in (name, "__init__")

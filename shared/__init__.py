@@ -3,11 +3,13 @@
 from shared.draws import argmax, draw
 from shared.episodes import Episode, Misuse, Step, Table
 from shared.rollouts import rollout, rollouts
+from shared.sampler import Sampler
 from shared.step_sizes import StepSize, constant, decaying
 
 __all__ = [
     "Episode",
     "Misuse",
+    "Sampler",
     "Step",
     "StepSize",
     "Table",

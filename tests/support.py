@@ -21,7 +21,13 @@ ROOT = Path(__file__).resolve().parent.parent
 COURSE = Course(ROOT)
 HOMEWORKS = {homework.name.split("_")[0]: homework for homework in COURSE.homeworks()}
 EXERCISES = [(key, name) for key, homework in HOMEWORKS.items() for name in homework.exercises]
-SAMPLES = sorted(path.parent for path in ROOT.glob("tests/submissions/*/control.py"))
+
+
+def samples_of(key):
+    """The folders that have a correct submission of this homework."""
+    return sorted(
+        path.parent for path in ROOT.glob(f"tests/submissions/*/{HOMEWORKS[key].module}.py")
+    )
 
 
 @cache

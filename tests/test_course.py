@@ -29,11 +29,11 @@ from tests.support import (
     EXERCISES,
     HOMEWORKS,
     ROOT,
-    SAMPLES,
     by_name,
     graded,
     lost,
     oracle,
+    samples_of,
     solution,
     stub,
     write,
@@ -69,8 +69,11 @@ def test_every_doctest_of_a_stub_runs_with_the_stubs_own_imports(key):
         assert tried and not failed
 
 
-@pytest.mark.parametrize("key", HOMEWORKS)
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "key, sample",
+    [(key, one) for key in HOMEWORKS for one in samples_of(key)],
+    ids=lambda one: getattr(one, "name", one),
+)
 def test_sample_submissions_lose_nothing(sample, key):
     assert lost(graded(sample, key)) == ["ANSWERS"]
 
@@ -90,7 +93,7 @@ def test_the_answer_key_is_as_fair_and_as_strict(key, name, tmp_path):
     assert found.faults == [] and found.named >= 0.9 * found.tried
     homework = HOMEWORKS[key]
     frozen = FrozenOracle(homework, write(tmp_path, {KEY: zipped(contents)}) / KEY)
-    for sample in SAMPLES:
+    for sample in samples_of(key):
         work = submissions_in(Upload(sample), homework)[0][0]
         with loaded_here(work.plan(), work.files) as names:
             result = examine(frozen, homework, homework.exercises[name], InProcess(names), 0, True)

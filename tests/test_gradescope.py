@@ -18,12 +18,12 @@ from autograder.report.gradescope import results_json
 from tests.support import (
     COURSE,
     HOMEWORKS,
-    SAMPLES,
     edited,
     graded,
     read_json,
     rlgrade,
     run,
+    samples_of,
     solution,
     starting_with,
     stub,
@@ -292,7 +292,7 @@ def test_each_homeworks_zip_gives_another_style_full_marks(key, root):
     homework = HOMEWORKS[key]
     shutil.rmtree(root / "source")
     zipfile.ZipFile(io.BytesIO(gradescope_zip(COURSE, homework))).extractall(root / "source")
-    files = {path.name: path.read_bytes() for path in SAMPLES[0].glob("*.py")}
+    files = {path.name: path.read_bytes() for path in samples_of(key)[0].glob("*.py")}
     results = submit(root, files)
     assert "Coding exercises: 90/90" in results["output"]
 

@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 from traitlets.config import Config
 
 from autograder.cli import parser
-from autograder.commands.staff import notebooks
+from autograder.commands.staff import pages
 from autograder.commands.staff.notebooks import make_notebook
 from autograder.commands.staff.packing import handout_zip, zipped
 from autograder.commands.staff.stubs import make_stub
@@ -73,7 +73,7 @@ def test_a_notebook_is_reproducible_tidy_and_complete(name):
 
 def test_a_stub_follows_the_heading_that_names_it_and_a_figure_its_last_stub(monkeypatch):
     page = "# Title\n\n## Tiger: `belief_update`\n\n```\n## `value_iteration`\n```\n\n## Sources"
-    monkeypatch.setattr(notebooks, "prose", lambda homework: page)
+    monkeypatch.setattr(pages, "prose", lambda homework: page)
     heads = [cell.source.split("\n")[0].split("(")[0] for cell in notebook_of("hw1").cells]
     assert heads[4:11] == [
         "## Tiger: `belief_update`",

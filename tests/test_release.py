@@ -30,7 +30,7 @@ from shared.envs import CliffWalking, MarsRover, Recorder, Scripted
 
 from .worlds import Hall
 
-homework = Homework("extra", "Extra")
+homework = Homework("extra", "Extra", total=100)
 walk = homework.exercise("walk", points=1, returns="total")
 row_sums = homework.exercise("row_sums", points=1, returns="sums")
 ucb = homework.exercise("ucb", points=1, returns="totals")
@@ -123,7 +123,7 @@ DYNA = {
 from autograder.authoring import Homework, Rng, call
 from shared.envs import Scripted
 
-homework = Homework("extra", "Extra")
+homework = Homework("extra", "Extra", total=100)
 
 
 @homework.exercise("dyna_q", points=1, returns="q").random()

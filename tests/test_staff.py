@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import EXERCISES, ROOT, copy_course, edited, rlgrade, run, write
+from tests.support import EXERCISES, HOMEWORKS, ROOT, copy_course, edited, rlgrade, run, write
 
 
 @pytest.fixture
@@ -34,14 +34,14 @@ def test_the_authors_guide(course):
     )
     for command in re.search(r"(?s)```sh\n(.*?)```", guide)[1].splitlines():
         output = rlgrade(*command.split()[1:], cwd=course)
-    assert re.search(r"n_step_sarsa +2 +100.0% +100.0%", output)
-    assert "def n_step_sarsa(" in (course / "assignments/hw3_control/control.py").read_text()
+    assert re.search(r"delayed_sarsa +2 +100.0% +100.0%", output)
+    assert "def delayed_sarsa(" in (course / "assignments/hw3_control/control.py").read_text()
 
-    rlgrade("generate", "--homework", "hw5", cwd=course)
-    rlgrade("release", "--homework", "hw5", cwd=course)
-    zipfile.ZipFile(course / "dist/hw5_bandits-handout.zip").extractall(course.parent)
-    assert "100/100" in rlgrade(
-        "grade", course / "solutions/hw5_bandits", cwd=course.parent / "hw5_bandits"
+    rlgrade("generate", "--homework", "hw9", cwd=course)
+    rlgrade("release", "--homework", "hw9", cwd=course)
+    zipfile.ZipFile(course / "dist/hw9_bandits-handout.zip").extractall(course.parent)
+    assert " 1/1" in rlgrade(
+        "grade", course / "solutions/hw9_bandits", cwd=course.parent / "hw9_bandits"
     )
 
 
@@ -118,12 +118,24 @@ def test_an_edited_stub_is_kept_and_never_released(course):
     write(folder, {"checks.py": checks})
     assert "has been edited" in rlgrade("generate", "--homework", "hw4", cwd=course)
     assert (folder / "off_policy.py").read_text() == mine
-    assert "| `importance_ratios` | 50 |" in (folder / "README.md").read_text()
+    worth = HOMEWORKS["hw4"].exercises["importance_ratios"].points
+    assert f"| total | {worth + 10} |" in (folder / "README.md").read_text()
     rlgrade("release", "--homework", "hw4", cwd=course)
     with zipfile.ZipFile(course / "dist/hw4_off_policy-handout.zip") as handout:
         assert not [name for name in handout.namelist() if b"# mine" in handout.read(name)]
         stub = handout.read("hw4_off_policy/assignments/hw4_off_policy/off_policy.py").decode()
+        pages = [
+            handout.read(f"hw4_off_policy/assignments/hw4_off_policy/{name}").decode()
+            for name in ("README.md", "off_policy.ipynb")
+        ]
     assert re.findall(r"(?m)^def (\w+)", stub) == ["importance_ratios"]
+    assert not [page for page in pages if "No ratios at all" in page or "Weighing" not in page]
+
+    # The author's text comes back with the points.
+    original = ROOT / "assignments/hw4_off_policy"
+    write(folder, {"checks.py": (original / "checks.py").read_text()})
+    rlgrade("generate", "--homework", "hw4", cwd=course)
+    assert (folder / "README.md").read_text() == (original / "README.md").read_text()
 
 
 def test_init_from_a_wheel(course, tmp_path):

@@ -53,15 +53,17 @@ def test_a_course_that_followed_the_old_guide_upgrades_and_verifies(old):
     output = rlgrade("upgrade", old)
     for said in ("kept      Makefile", "kept      hw3_control", "replaced  autograder/exam.py"):
         assert said in output
-    assert all(code in (old / name).read_text() for name, code in blocks)
+    texts = {name: (old / name).read_text() for name, _ in blocks}
+    assert all(code in texts[name].replace(", total=100", "") for name, code in blocks)
     assert (old / "solutions/course.secret").read_text() == "ours"
     assert (old / "Makefile").read_text().endswith("# ours\n")
     assert (old / "before-upgrade/1/autograder/exam.py").read_text().endswith("# ours\n")
     assert contents(old / "autograder") == contents(ROOT / "autograder")
     assert __version__ in rlgrade("--version", cwd=old)
 
-    only = "n_step_sarsa,mean_reward,td0"
-    assert rlgrade("verify", "--only", only, "--seeds", "1", cwd=old).count("pass  the") == 3
+    for homework, only in (("hw2", "td0"), ("hw3", "n_step_sarsa"), ("hw5", "mean_reward")):
+        output = rlgrade("verify", "--homework", homework, "--only", only, "--seeds", "1", cwd=old)
+        assert "pass  the solution scores 100" in output
     assert "none changed" in rlgrade("upgrade", old)
 
 
@@ -79,13 +81,13 @@ def test_an_interrupted_upgrade_is_finished_by_running_it_again(old, tmp_path, m
         save(path, data)
 
     monkeypatch.setattr(upgrade, "save", interrupted)
-    for interruptions in range(100):
+    for interruptions in range(200):
         left[0] = 7
         try:
             upgrade.Upgrade(old).run()
             break
         except KeyboardInterrupt:
-            assert interruptions < 99
+            assert interruptions < 199
     assert interruptions > 10 and contents(old) == contents(whole)
     assert "pass  the" in _generated_and_verified(old, "hw1")
 

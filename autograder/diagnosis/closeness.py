@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from contextlib import suppress
 from typing import Any
 
@@ -13,6 +13,7 @@ from autograder.judge.exam import Exam
 from autograder.model.calls import Table
 from autograder.model.evidence import Trial
 from autograder.reference.oracle import REFERENCE, TooManyPaths
+from autograder.values.results import Steps, as_it_is_now, is_plain, nearness, same, value_of
 from autograder.values.tables import shape_of, wrong_entries
 
 
@@ -36,7 +37,7 @@ def is_telling(exam: Exam, trial: Trial) -> bool:
     results = right_results(exam, trial)
     return bool(results) and all(
         any(
-            right.dtype.kind == "f" and _near(exam, trial, got, right, None) < 1
+            right.dtype.kind in "fU" and _near(exam, trial, got, right, None) < 1
             for got, right in zip(trial.reply.parts, result, strict=True)
         )
         for result in results
@@ -46,7 +47,7 @@ def is_telling(exam: Exam, trial: Trial) -> bool:
 def given(exam: Exam, trial: Trial) -> list[Table | None]:
     """For each result, the table that it starts from: the argument of the same name, if any."""
     named = trial.case.call.by_name(exam.oracle.parameters(exam.exercise))
-    tables = [named.get(name) for name in exam.exercise.returns]
+    tables = [named.get(name) for name in exam.exercise.returns[: exam.exercise.n_parts or 1]]
     return [table if isinstance(table, np.ndarray) else None for table in tables]
 
 
@@ -82,6 +83,8 @@ def likeness(exam: Exam, trials: Sequence[Trial]) -> float:
 
 
 def _near(exam: Exam, trial: Trial, got: Table, right: Table, start: Table | None) -> float:
+    if is_plain(right):
+        return nearness(value_of(got), value_of(right), exam.exercise.tolerance)
     if got.shape != shape_of(right):
         return 0
     wrong = wrong_entries(got, right, exam.exercise.tolerance, trial.case.slack)
@@ -96,6 +99,8 @@ def _near(exam: Exam, trial: Trial, got: Table, right: Table, start: Table | Non
 
 def does_nothing(exam: Exam, trial: Trial) -> bool:
     """Is each result still the table that it starts from, or else all zeros?"""
+    if exam.exercise.plain:
+        return any(not value_of(part) or _hands_back(trial) for part in trial.reply.parts)
     pairs = zip(trial.reply.parts, given(exam, trial), strict=False)
     still = [
         not part.any() if start is None else np.array_equal(part, start) for part, start in pairs
@@ -103,9 +108,21 @@ def does_nothing(exam: Exam, trial: Trial) -> bool:
     return bool(still) and all(still)
 
 
+def _hands_back(trial: Trial) -> bool:
+    """Is its plain result one of its arguments? For a class: does every method give nothing?"""
+    result = value_of(trial.reply.parts[0])
+    if isinstance(result, Steps):
+        return not any(result)
+    arguments = (one for one in trial.case.call.arguments if isinstance(one, Sized))
+    return any(same(result, as_it_is_now(one), 0) for one in arguments)
+
+
 def is_idle(exam: Exam, trials: Sequence[Trial]) -> bool:
     """Is every result a constant or an argument handed back? Faults show nothing either way."""
     answered = [trial for trial in trials if not trial.reply.fault]
+    if exam.exercise.plain:
+        results = {trial.reply.parts[0].item() for trial in answered}
+        return len(results) == 1 or (bool(answered) and all(map(_hands_back, answered)))
     seen: dict[object, Table] = {}
     for trial in answered:
         tables = [one for one in trial.case.call.arguments if isinstance(one, np.ndarray | list)]
@@ -127,7 +144,7 @@ def _equal(part: Table, argument: Table | list[Any]) -> bool:
 
 def results_right(exam: Exam, trials: Sequence[Trial]) -> float:
     """The share of the exercise's results that are right in every trial."""
-    right = np.ones(len(exam.exercise.returns), bool)
+    right = np.ones(exam.exercise.n_parts or 1, bool)
     for trial in trials:
         results = [] if trial.reply.fault else right_results(exam, trial)
         for number, got in enumerate(trial.reply.parts) if results else ():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from autograder.model.calls import Events, Reply, Table
 from autograder.model.evidence import Trial
 from autograder.reference.oracle import REFERENCE, TooManyPaths
 from autograder.values.calls import steps_of
+from autograder.values.results import Steps, nearness, same, shown, value_of
 from autograder.values.tables import shape_of, wrong_entries
 
 MAX_ENTRIES = 3
@@ -36,6 +38,8 @@ def difference(exam: Exam, trial: Trial) -> str:
     if not answers:
         return _wrong_action(trial, [path.events for path in paths])
 
+    if exam.exercise.plain:
+        return _plain_difference(exam, trial, [value_of(answer[0]) for answer in answers])
     names, starts = exam.exercise.returns, given(exam, trial)
     if is_refused(exam.exercise, trial):
         return REFUSED
@@ -88,6 +92,25 @@ def difference(exam: Exam, trial: Trial) -> str:
     ):
         lines.append(f"\n{' and '.join(exam.exercise.returns)} came back unchanged.")
     return "\n".join(lines) + _remark(*wrong[0])
+
+
+def _plain_difference(exam: Exam, trial: Trial, answers: list[Any]) -> str:
+    got, tolerance = value_of(trial.reply.parts[0]), exam.exercise.tolerance
+    right, head = max(answers, key=lambda one: nearness(got, one, tolerance)), ""
+    if isinstance(right, Steps) and isinstance(got, Steps):
+        steps = zip(got, right, trial.case.call.methods, strict=False)
+        for number, (mine, theirs, (method, _)) in enumerate(list(steps), 1):
+            if theirs is not None and not same(mine, theirs, tolerance, loose=True):
+                got, right, head = mine, theirs, f"call {number}, of {method}\n"
+                break
+    remark = ""
+    if got is None:
+        remark = "\n\nIs a `return` missing?"
+    elif same(got, right, tolerance, loose=True):
+        remark = "\n\nThe items are right, but a list is not a tuple."
+    elif len(answers) > 1:
+        remark = "\n(Chance or ties allow several results here. This is the nearest to yours.)"
+    return f"{head}expected {shown(right)[:600]}\ngot      {shown(got)[:600]}{remark}"
 
 
 def _wrong_shape(name: str, got: Table, shape: tuple[int, ...]) -> str:

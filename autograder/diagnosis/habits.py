@@ -49,6 +49,8 @@ def habits_in(
 
 def _decays(exam: Exam, evidence: Evidence, listing: Listing) -> Iterator[Edit]:
     """Only in code that acts: elsewhere such a line is usually a slip in a formula."""
+    if not evidence.trials:
+        return
     call, name = evidence.trials[0].call, exam.exercise.name
     spots = {spot.line: spot for spot in changed_in_loop(listing, name, call)}
     for number, part in enumerate(listing) if call.env is not None else ():
@@ -58,9 +60,9 @@ def _decays(exam: Exam, evidence: Evidence, listing: Listing) -> Iterator[Edit]:
             if name in part.binds and line.origin in spots
             if isinstance(parsed(line.text), ast.Assign | ast.AugAssign)
         ]
-        for first in lines[:1]:
+        for top in lines[:1]:
             changes = tuple((line, (line.reading("pass"),)) for line in lines)
-            yield Edit(number, changes, spots[first.origin].idea, 0, first.text)
+            yield Edit(number, changes, spots[top.origin].idea, 0, top.text)
 
 
 def _limits(listing: Listing) -> Iterator[Edit]:

@@ -17,6 +17,7 @@ from autograder.model.mistakes import Hint
 from autograder.model.results import FAIL
 from autograder.reference.oracle import AND, REFERENCE, TooManyPaths
 from autograder.values.adapter import size
+from autograder.values.results import is_plain
 
 QUICK_LOOK, MORE_ROUNDS, LEAST_CASES = 10, 3, 4
 DECISIVE = log(1e6)
@@ -149,7 +150,9 @@ def _luck(exam: Exam, program: str, trials: Sequence[Trial]) -> float:
         if trial.reply.events:
             with suppress(TooManyPaths):
                 results = {
-                    b"".join(part.round(8).tobytes() for part in path.parts)
+                    b"".join(
+                        (part if is_plain(part) else part.round(8)).tobytes() for part in path.parts
+                    )
                     for path in exam.oracle.paths(exam.exercise, program, trial)
                     if path.events == trial.reply.events
                 }

@@ -62,7 +62,7 @@ class Workshop:
     ) -> tuple[Evidence, Diagnosis]:
         """The evidence that counts, and its diagnosis. `verdict` is told before any search."""
         name = exam.exercise.name
-        fault = evidence.trials[0].reply.fault
+        fault = evidence.trials[0].reply.fault if evidence.trials else evidence.failed[0].fault
         if fault and fault.message.startswith(OTHER_SIGNATURE):
             self._namesakes.add(name)
         called, failing = self._related(name)
@@ -120,6 +120,7 @@ class Workshop:
     def _lend(self, unmended: list[str]) -> list[str]:
         exercises = self.submission.homework.exercises
         names = [name for name in unmended if self.oracle.live and exercises[name].building_block]
+        names = [name for name in names if not exercises[name].plain]  # only numbers are lent
         if names:
             from autograder.reference.live.lending import Lender
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import count
 from math import comb, exp, lgamma
 
+from autograder.model.counts import FOR_CONVERGENCE
 from autograder.model.errors import Problem
 from autograder.model.evidence import Finding
-from autograder.model.homework import Check, Exercise, Homework
+from autograder.model.homework import CONVERGENCE, Check, Exercise, Homework
 from autograder.model.results import FAIL, PASS, Runs
 from autograder.reference.bands import FOR_CHECKS, read_bands
 
@@ -15,7 +17,13 @@ REFERENCE_RUNS, RANK = 199, 10  # the band runs from the 10th smallest to the 10
 PASS_AT, FAIL_AT = 3, 11  # runs inside the band, runs outside it
 
 
-def risk() -> float:
+def runs_to_fail(homework: Homework) -> int:
+    """More than usual if the homework has so many checks that they would go over the budget."""
+    share = FOR_CONVERGENCE / max(homework.count_of(CONVERGENCE), 1)
+    return next(runs for runs in count(FAIL_AT) if risk(runs) <= share)
+
+
+def risk(fail_at: int = FAIL_AT) -> float:
     """The chance that correct code fails one check, averaged over calibrations."""
 
     def log_beta(a: int, b: int) -> float:
@@ -24,7 +32,7 @@ def risk() -> float:
     # The band misses a share of runs that is Beta(2 * RANK, REFERENCE_RUNS + 1 - 2 * RANK).
     a, b = 2 * RANK, REFERENCE_RUNS + 1 - 2 * RANK
     return sum(
-        comb(FAIL_AT - 1 + inside, inside) * exp(log_beta(a + FAIL_AT, b + inside) - log_beta(a, b))
+        comb(fail_at - 1 + inside, inside) * exp(log_beta(a + fail_at, b + inside) - log_beta(a, b))
         for inside in range(PASS_AT)
     )
 
@@ -43,7 +51,8 @@ def judge(
     low = band["low"] - exercise.tolerance * (1 + abs(band["low"]))
     high = band["high"] + exercise.tolerance * (1 + abs(band["high"]))
     runs = Runs(check.measure, [], low, high, check.truth)
-    while inside(runs) < PASS_AT and len(runs.values) - inside(runs) < FAIL_AT:
+    fail_at = runs_to_fail(homework)
+    while inside(runs) < PASS_AT and len(runs.values) - inside(runs) < fail_at:
         runs.values.append(run())
     return Finding(check, PASS if inside(runs) >= PASS_AT else FAIL, runs=runs)
 

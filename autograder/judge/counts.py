@@ -5,25 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from math import log, sqrt
 
-from autograder.model.counts import RISK, Count
+from autograder.model.counts import FOR_COUNTS, RISK, Count
 from autograder.model.evidence import Finding
-from autograder.model.homework import Check
+from autograder.model.homework import COUNTS, Check, Homework
 from autograder.model.results import FAIL, PASS
 
 
-def judge(check: Check, made: Iterable[Count], hasty: bool = False) -> Finding:
+def risk(homework: Homework) -> float:
+    """The chance that correct code fails one check. Many checks share out the budget."""
+    return min(RISK, FOR_COUNTS / max(homework.count_of(COUNTS), 1))
+
+
+def judge(homework: Homework, check: Check, made: Iterable[Count], hasty: bool = False) -> Finding:
     """If it is `hasty`, it stops at a count that is far beyond chance however many follow."""
-    counts = []
+    counts, own = [], risk(homework)
     for one in made:
-        counts.append(one)
-        if hasty and one.evidence() > log(1e3 / RISK):
+        counts.append(one._replace(risk=own))
+        if hasty and one.evidence() > log(1e3 / own):
             break
     return Finding(check, FAIL if worst(counts) else PASS, counts=tuple(counts))
 
 
 def worst(counts: Sequence[Count]) -> Count | None:
-    """The first count that chance cannot explain, if any. The counts share `RISK` evenly."""
-    return next((one for one in counts if one.evidence() >= log(len(counts) / RISK)), None)
+    """The first count that chance cannot explain, if any. The counts share their risk evenly."""
+    return next((one for one in counts if one.evidence() >= log(len(counts) / one.risk)), None)
 
 
 def alike(ours: Sequence[Count], theirs: Sequence[Count]) -> bool:

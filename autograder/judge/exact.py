@@ -13,6 +13,7 @@ from autograder.model.homework import Check, Exercise
 from autograder.model.results import FAIL, PASS, SERVER, WAIT
 from autograder.reference.oracle import REFERENCE, Oracle, TooManyPaths
 from autograder.values.adapter import size
+from autograder.values.results import is_plain, plain, value_of
 from autograder.values.tables import agree, wrong_entries
 
 MAX_DRAWS = 9  # of one case, while replay cannot tell whether the reply to it is right
@@ -132,8 +133,13 @@ def _blew_up(reply: Reply) -> bool:
     """One mistake, such as a singular system, may raise, hang or give nonsense."""
     if reply.fault:
         return reply.fault.kind in (ARITHMETIC, TIMEOUT)
-    return not all((np.abs(part) < 1e15).all() for part in reply.parts)
+    return not all(is_plain(part) or (np.abs(part) < 1e15).all() for part in reply.parts)
 
 
 def seen(check: Check, parts: Sequence[Table]) -> Sequence[Table]:
+    if check.view and is_plain(parts[0]):
+        try:
+            return [plain(check.view(value_of(parts[0])))]
+        except (TypeError, ValueError, LookupError, AttributeError):  # it has the wrong form
+            return parts
     return [np.asarray(check.view(*parts))] if check.view else parts

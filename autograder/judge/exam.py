@@ -78,8 +78,9 @@ class Exam:
         self.runner.begin(self.homework.seconds_per_exercise)
         findings: list[Finding] = []
         for check in self.exercise.in_order():
-            waits = check.kind in (COUNTS, CONVERGENCE) and findings[0].status != PASS
-            runs = not (waits or self.given_up or check.kind in skip)
+            slow = check.kind in (COUNTS, CONVERGENCE)
+            waits = slow and bool(findings) and findings[0].status != PASS
+            runs = not (waits or self.given_up or (check.kind in skip and findings))
             findings.append(self.run(check) if runs else Finding(check))
             self._failed |= findings[-1].status == FAIL
         return Evidence(
@@ -120,7 +121,7 @@ class Exam:
         failures, once = [], check._replace(repeats=1)
         apart = self.on(self.runner)  # so that an accident here leaves no other check waiting
         for number in range(FRESH_ROUNDS):
-            make = partial(self.oracle.short_cases, check)
+            make = partial(self.oracle.short_cases, self.exercise, check)
             finding = apart._exact(once, make, (self.fresh, number), hasty=True)
             if finding.status == FAIL:
                 failures.append(finding)
@@ -135,7 +136,8 @@ class Exam:
         try:
             if check.kind == COUNTS:
                 finding = self._guarded(
-                    lambda f: counts.judge(check, check.function(f, rng), hasty), calls
+                    lambda f: counts.judge(self.homework, check, check.function(f, rng), hasty),
+                    calls,
                 )
             else:
                 finding = convergence.judge(
@@ -150,7 +152,7 @@ class Exam:
 
     def ask(self, call: Call, long: bool = False) -> Reply:
         limit = self.homework.seconds_per_run if long else self.homework.seconds_per_case
-        reply = self.runner.run(self.exercise.name, len(self.exercise.returns), call, limit)
+        reply = self.runner.run(self.exercise.name, self.exercise.n_parts, call, limit)
         if reply.fault and reply.fault.kind in ACCIDENTS:
             # Only code that has been right so far gets a second chance to hang.
             again = self._answered and not self._failed and reply.fault.kind != OUT_OF_TIME
@@ -180,7 +182,7 @@ class Exam:
         try:
             with np.errstate(all="ignore"):
                 return use(Proxy(ask))
-        except (IndexError, ValueError, TypeError):
+        except (LookupError, ValueError, TypeError, AttributeError):
             if not shapes:
                 raise
             message = f"On a larger input, it returned something of the wrong form: {shapes}."

@@ -20,15 +20,25 @@ class Rng(NamedTuple):
 
 
 class Call(NamedTuple):
-    """The arguments of one call. With `repeat`, the results of that many calls are stacked."""
+    """The arguments of one call. With `repeat`, the results of that many calls are stacked.
+
+    For a class they make the object, and `methods` are then called on it, in order.
+    """
 
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     repeat: int = 0
+    methods: tuple[tuple[str, Call], ...] = ()
+
+    def then(self, method: str, /, *args: Any, **kwargs: Any) -> Call:
+        return self._replace(methods=(*self.methods, (method, Call(args, kwargs))))
 
     @property
     def arguments(self) -> tuple[Any, ...]:
-        return (*self.args, *self.kwargs.values())
+        own = (*self.args, *self.kwargs.values())
+        if self.methods:
+            return (*own, *(value for _, one in self.methods for value in one.arguments))
+        return own
 
     @property
     def seed(self) -> int:
@@ -46,7 +56,8 @@ class Call(NamedTuple):
     def map(self, change: Callable[[Any], Any]) -> Call:
         """The same call with `change(argument)` for each argument."""
         kwargs = {key: change(value) for key, value in self.kwargs.items()}
-        return Call(tuple(map(change, self.args)), kwargs, self.repeat)
+        methods = tuple((name, one.map(change)) for name, one in self.methods)
+        return Call(tuple(map(change, self.args)), kwargs, self.repeat, methods)
 
     def reseeded(self, seed: int) -> Call:
         return self.map(lambda value: Rng(seed) if isinstance(value, Rng) else value)
@@ -100,7 +111,7 @@ class Runner(Protocol):
         """Start an exercise, which may use this much CPU time in all."""
 
     def run(self, name: str, n_parts: int, call: Call, seconds: float) -> Reply:
-        """Call the exercise `name`, which returns `n_parts` things."""
+        """Call the exercise `name`, which returns `n_parts` tables or, with 0, a plain value."""
 
     def restart(self) -> bool:
         """Forget whatever earlier calls left behind. False if that cannot be done."""

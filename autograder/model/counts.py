@@ -10,6 +10,7 @@ import numpy as np
 from autograder.model.calls import Table
 
 RISK = 5e-8  # the chance that one whole counts check fails correct code is at most this
+FOR_COUNTS, FOR_CONVERGENCE = 8e-7, 1.5e-7  # and that any of one homework's does
 
 
 class Count(NamedTuple):
@@ -19,6 +20,7 @@ class Count(NamedTuple):
     hits: int
     tries: int
     chance: float
+    risk: float = RISK  # of its whole check
 
     def evidence(self) -> float:
         """The log likelihood ratio of "some other chance" (uniform prior) to the stated one.

@@ -94,7 +94,16 @@ class Course:
         return any(name.encode() in text for name in exercises for text in texts)
 
     def _load(self, name: str) -> Homework:
-        homework: Homework = import_module(f"assignments.{name}.checks").homework
+        names = vars(import_module(f"assignments.{name}.checks"))
+        homework = names.get("homework")
+        if not isinstance(homework, Homework):
+            raise Problem(
+                f'assignments/{name}/checks.py needs: homework = Homework("file", "Title")'
+            )
+        if bare := [one.name for one in homework.exercises.values() if not one.checks]:
+            raise Problem(
+                f"{bare[0]} of {name} has no check. Add one, as with @{bare[0]}.random()."
+            )
         homework.folder = self.assignments / name
         return homework
 

@@ -1,5 +1,8 @@
 """The errors that end in a message instead of a traceback."""
 
+import re
+from traceback import extract_tb, format_exception_only
+
 
 class Problem(Exception):
     """Something that the person at the keyboard can put right."""
@@ -11,3 +14,16 @@ class MachineFault(Exception):
 
 class Refused(Exception):
     """The upload cannot be graded. The message names the cause."""
+
+
+def in_course_files(error: BaseException) -> str:
+    """The error with its place, if it arose in or beneath an author's code. Otherwise empty."""
+    frames = [(one.filename, one.lineno, one.line) for one in extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        frames.append((error.filename or "", error.lineno, (error.text or "").strip()))
+    for file, number, line in reversed(frames):
+        found = re.search(r"(assignments|solutions)[/\\][^/\\]*[/\\]?[^/\\]*\.py$", file)
+        if found or ((solution := re.fullmatch(r"<(\w+)>", file)) and solution[1] != "string"):
+            place = f"{found[0]}:{number}: {line}" if found else f"the solution of {file[1:-1]}"
+            return f"Put right {place}\n{format_exception_only(error)[-1].strip()}"
+    return ""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -53,13 +54,19 @@ def figure(
 
 
 def figures_of(homework: Homework) -> dict[str, Figure]:
-    """By name, without the curves of exercises that the homework leaves out."""
-    if not (homework.folder / "figures.py").exists():
-        return {}
+    """By name, with those of included exercises, and without curves of any that it lacks."""
     figures = {}
-    for one in vars(import_module(f"assignments.{homework.name}.figures")).values():
-        if isinstance(one, Figure):
-            curves = [curve for curve in one.curves if all(e.points for e in curve.exercises)]
-            if curves:
-                figures[one.name] = one._replace(curves=curves)
+    for owner in (*homework.origins, homework):
+        if (owner.folder / "figures.py").exists():
+            for one in vars(import_module(f"assignments.{owner.name}.figures")).values():
+                if isinstance(one, Figure) and (curves := list(_curves_in(homework, one))):
+                    figures[one.name] = one._replace(curves=curves)
     return figures
+
+
+def _curves_in(homework: Homework, figure: Figure) -> Iterator[Curve]:
+    for curve in figure.curves:
+        if all(exercise.name in homework.exercises for exercise in curve.exercises):
+            own = copy.copy(curve)
+            own.exercises = tuple(homework.exercises[one.name] for one in curve.exercises)
+            yield own

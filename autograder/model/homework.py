@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -37,20 +39,36 @@ class Check(NamedTuple):
 
 
 class Exercise:
-    """A function for students to write. Its methods are decorators that add checks.
+    """A function or a class for students to write. Its methods are decorators that add checks.
 
     The first `random` check is the core: it must tell this algorithm from its siblings, because
-    every check of another kind earns its points only once the core passes.
+    every check of another kind earns its points only once the core passes. Without any, the core
+    is the first check of counts or of convergence.
     """
 
     def __init__(
-        self, name: str, points: float, returns: str, tolerance: float, building_block: bool = False
+        self,
+        origin: Homework,
+        name: str,
+        points: float,
+        returns: str,
+        tolerance: float,
+        building_block: bool,
     ) -> None:
-        self.building_block = building_block
+        self.origin, self.building_block = origin, building_block  # where it was written
         self.example_makers: list[Check] = []
         self.name, self.points, self.tolerance = name, points, tolerance
-        self.returns = returns.split(", ")
+        self.returns = [one.strip() for one in (returns or "the result").split(",")]
         self.checks: list[Check] = []
+        # The oracle completes these, from the solution.
+        self.plain = not returns  # its result is one Python value, and not tables of numbers
+        self.is_class = False
+        self.starter = ""  # its stub, if that is more than an empty function
+
+    @property
+    def n_parts(self) -> int:
+        """How many tables it returns; 0 for a plain value."""
+        return 0 if self.plain else len(self.returns)
 
     def random(
         self,
@@ -93,6 +111,9 @@ class Exercise:
         return self._add(CONVERGENCE, weight=weight, measure=measure, truth=truth)
 
     def _add(self, kind: str, **options: Any) -> Callable[[F], F]:
+        if callable(options["weight"]):
+            raise TypeError("This decorator needs its parentheses, as in @exercise.random().")
+
         def add(function: F) -> F:
             if any(check.name == function.__name__ for check in self.checks):
                 raise ValueError(f"{self.name} has two checks called {function.__name__}.")
@@ -103,12 +124,14 @@ class Exercise:
 
     @property
     def core(self) -> Check:
-        return next(check for check in self.checks if check.kind == RANDOM)
+        return self.in_order()[0]
 
     def in_order(self) -> list[Check]:
         """The core first and the slowest last."""
         kinds = [RANDOM, BY_HAND, COUNTS, CONVERGENCE]
-        return sorted(self.checks, key=lambda check: kinds.index(check.kind))
+        checks = sorted(self.checks, key=lambda check: kinds.index(check.kind))
+        core = next((check for check in checks if check.kind != BY_HAND), None)
+        return sorted(checks, key=lambda check: check is not core)
 
 
 class Question(NamedTuple):
@@ -119,23 +142,24 @@ class Question(NamedTuple):
 
 
 class Homework:
-    """Exercises and questions. Their points are shares: they are scaled to make `total`."""
-
-    folder: Path  # set when the course loads it
+    """Exercises and questions. With a `total`, their points are shares, scaled to make it."""
 
     def __init__(
         self,
         module: str,
         title: str,
         *,
-        total: float = 100,
+        total: float | None = None,
         seconds_per_case: float = 2,
         seconds_per_run: float = 6,
         seconds_per_exercise: float = 12,
         slip_credit: float = 0.75,
         packages: Sequence[str] = FOR_STUDENTS,
+        memory_mb: int = 560,  # with the grader's own, inside Gradescope's 768 MB
     ) -> None:
-        self.module, self.title, self.total, self.packages = module, title, total, list(packages)
+        self.folder = Path(sys._getframe(1).f_code.co_filename).resolve().parent
+        self.module, self.title, self._total, self.packages = module, title, total, list(packages)
+        self.memory_mb = memory_mb
         self.seconds_per_case, self.seconds_per_run = seconds_per_case, seconds_per_run
         self.seconds_per_exercise, self.slip_credit = seconds_per_exercise, slip_credit
         self.exercises: dict[str, Exercise] = {}
@@ -151,24 +175,56 @@ class Homework:
         """The course's folder."""
         return self.folder.parents[1]
 
+    @property
+    def solution_file(self) -> Path:
+        return self.root / "solutions" / self.name / f"{self.module}.py"
+
+    @property
+    def origins(self) -> list[Homework]:
+        """The other homeworks from which it includes exercises."""
+        origins = dict.fromkeys(one.origin for one in self.exercises.values())
+        return [one for one in origins if one is not self]
+
+    @property
+    def public_modules(self) -> list[str]:
+        owners = [self, *self.origins]
+        return [
+            f"assignments.{one.name}.{name}" for one in owners for name in ("checks", "figures")
+        ]
+
     def exercise(
         self,
         name: str,
         *,
         points: float,
-        returns: str,
+        returns: str = "",
         tolerance: float = 1e-5,
         building_block: bool = False,
     ) -> Exercise:
-        """Declare an exercise, unless it has 0 points. `returns` names its results: "P, R".
+        """Declare an exercise, unless it has 0 points. `returns` names its tables: "P, R".
 
+        Without `returns`, or if the solution returns anything else, its result is a plain value.
         Where a `building_block` is wrong, the grader answers other exercises' calls to it.
         """
-        exercise = Exercise(name, points, returns, tolerance, building_block)
-        if points:
-            self.exercises[name] = exercise
+        return self._add(Exercise(self, name, points, returns, tolerance, building_block))
+
+    def include(self, exercise: Exercise, *, points: float | None = None) -> Exercise:
+        """Take over another homework's exercise, with its checks, lesson, mistakes and figures."""
+        if not isinstance(exercise, Exercise):
+            raise TypeError("include() takes an exercise that is imported from another checks.py.")
+        own = copy.copy(exercise)
+        own.checks, own.points = list(own.checks), own.points if points is None else points
+        self.seconds_per_exercise = max(self.seconds_per_exercise, own.origin.seconds_per_exercise)
+        self.packages = list(dict.fromkeys([*self.packages, *own.origin.packages]))
+        return self._add(own)
+
+    def _add(self, exercise: Exercise) -> Exercise:
+        if exercise.name in self.exercises or exercise.points < 0:
+            raise ValueError(f"Declare {exercise.name} once, with 0 points or more.")
+        if exercise.points:
+            self.exercises[exercise.name] = exercise
         else:
-            self.left_out.append(name)
+            self.left_out.append(exercise.name)
         return exercise
 
     def question(self, name: str, text: str, *, points: float = 2, **options: str) -> None:
@@ -176,6 +232,17 @@ class Homework:
         if points:
             self.questions.append(Question(name, text, options, points))
 
-    def worth(self, item: Exercise | Question) -> float:
+    @property
+    def _points(self) -> float:
         everything: list[Exercise | Question] = [*self.exercises.values(), *self.questions]
-        return self.total * item.points / sum(other.points for other in everything)
+        return sum(item.points for item in everything)
+
+    @property
+    def total(self) -> float:
+        return self._points if self._total is None else self._total
+
+    def worth(self, item: Exercise | Question) -> float:
+        return item.points if self._total is None else self._total * item.points / self._points
+
+    def count_of(self, kind: str) -> int:
+        return sum(check.kind == kind for one in self.exercises.values() for check in one.checks)

@@ -37,6 +37,10 @@ class FrozenOracle:
             raise Problem(f"{key} is missing. Unzip the handout again, and copy your work over.")
         self._zip = zipfile.ZipFile(io.BytesIO(key.read_bytes()))
         self._files: dict[str, Any] = {}
+        for exercise in homework.exercises.values():
+            if f"{exercise.name}/about.json" in self._zip.namelist():
+                about = self._read(exercise, "about")
+                exercise.plain, exercise.starter = about["plain"], about["starter"]
 
     def _read(self, exercise: Exercise, name: str) -> Any:
         path = f"{exercise.name}/{name}.json"
@@ -52,7 +56,7 @@ class FrozenOracle:
     def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
         return [Case(*fields) for fields in self._read(exercise, "cases")[check.name]]
 
-    def short_cases(self, check: Check, rng: np.random.Generator) -> list[Case]:
+    def short_cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
         return []
 
     def small_cases(self, exercise: Exercise, rng: np.random.Generator) -> list[Case]:

@@ -29,7 +29,7 @@ class Oracle(Protocol):
     def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
         """The cases of an exact check. Having none means that only the server can run it."""
 
-    def short_cases(self, check: Check, rng: np.random.Generator) -> list[Case]:
+    def short_cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
         """One more round of a random check, without long cases. A frozen oracle has none."""
 
     def small_cases(self, exercise: Exercise, rng: np.random.Generator) -> list[Case]:

@@ -45,7 +45,7 @@ class Line:
     def add_run(self, homework: Homework, runner: Runner, number: int) -> None:
         def proxy(exercise: Exercise) -> Proxy:
             def ask(call: Call) -> Reply:
-                parts = len(exercise.returns)
+                parts = exercise.n_parts
                 return runner.run(exercise.name, parts, call, homework.seconds_per_run)
 
             return Proxy(ask)

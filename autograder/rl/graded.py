@@ -5,9 +5,40 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
+from shared import Misuse
 from shared.envs import Recorder
+
+
+class Ruled(gym.Wrapper[Any, int, Any, int]):
+    """Holds one of Gymnasium's own worlds to the rules that ours enforce by themselves."""
+
+    ended = "before reset()"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "env":
+            raise AttributeError(name)
+        return self.env.get_wrapper_attr(name)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        self.ended = ""
+        return self.env.reset()
+
+    def step(self, action: Any) -> Any:
+        if self.ended:
+            raise Misuse(
+                f"step {self.ended}",
+                f"step() was called {self.ended}. Either flag, terminated or truncated, ends it.",
+            )
+        n_actions = self.env.action_space.n  # type: ignore[attr-defined]
+        if np.ndim(action) or not hasattr(action, "__index__") or not 0 <= action < n_actions:
+            raise Misuse("illegal action", f"{action!r} is not an integer below {n_actions}.")
+        result = self.env.step(int(action))
+        if result[2] or result[3]:
+            self.ended = f"after the episode {'terminated' if result[2] else 'was truncated'}"
+        return result
 
 
 class Graded(Recorder):

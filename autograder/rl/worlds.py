@@ -8,6 +8,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from autograder.rl.episodes import fewer_or_shorter, in_words
 from autograder.values.adapter import Shown, WorldAdapter, literal, register, round_numbers, spans
 from autograder.values.codec import class_named, encode, name_of
 from autograder.values.layout import sequence
-from shared import Misuse
+from shared import Misuse, Step
 
 
 def _is(value: Any, name: str) -> bool:
@@ -27,32 +28,49 @@ def _is(value: Any, name: str) -> bool:
 
 def _unwatched(env: Any) -> Any:
     """A `Recorder` around the rest is for the check's own use, and is not sent."""
-    return env.env if _is(env, "Recorder") else env
+    return _unchecked(env.env if _is(env, "Recorder") else env)
+
+
+def _unchecked(env: Any) -> Any:
+    """Without the wrappers by which `gymnasium.make` checks a world, which are slow to start."""
+    while type(env).__name__ in ("PassiveEnvChecker", "OrderEnforcing"):
+        env = env.env
+    return env
+
+
+def _is_ours(env: Any) -> bool:
+    return hasattr(env.unwrapped, "arguments")
 
 
 def _recipe(env: Any) -> tuple[type, tuple[Any, ...], dict[str, Any]]:
     """The class and the arguments that make the world, or its outermost wrapper, again."""
     kind = type(env)
     if env is env.unwrapped:
-        if not hasattr(env, "arguments"):
-            raise Problem(f"The world {kind.__name__} must be a subclass of shared.envs.World.")
-        args, kwargs = env.arguments
-        return kind, args, kwargs
+        if hasattr(env, "arguments"):
+            return kind, env.arguments[0], env.arguments[1]
+        if env.spec is None and inspect.signature(kind).parameters:
+            raise Problem(
+                f"The world {kind.__name__} cannot be made again for a student's code. Make it "
+                "with gymnasium.make, or let it be a subclass of shared.envs.World."
+            )
+        if not hasattr(env.action_space, "n"):
+            raise Problem(f"The world {kind.__name__} needs a Discrete space of actions.")
+        return kind, (), dict(env.spec.kwargs) if env.spec else {}
     if _is(env.env, "Recorder"):
         raise Problem("A Recorder must be the outermost wrapper of its world.")
     if hasattr(env, "_saved_kwargs"):  # where Gymnasium's RecordConstructorArgs keeps them
-        return kind, (env.env,), env._saved_kwargs
+        return kind, (_unchecked(env.env),), env._saved_kwargs
     if len(inspect.signature(kind).parameters) > 1:
         raise Problem(
             f"The wrapper {kind.__name__} cannot be made again for a student's code. Let it "
             "keep its arguments with gymnasium.utils.RecordConstructorArgs."
         )
-    return kind, (env.env,), {}
+    return kind, (_unchecked(env.env),), {}
 
 
 def _rebuilt(env: Any) -> Any:
     kind, args, kwargs = _recipe(env)
-    return kind(*args if env is env.unwrapped else [_rebuilt(env.env)], **kwargs)
+    return kind(*args if env is env.unwrapped else [_rebuilt(args[0])], **kwargs)
 
 
 def _luck(seed: int) -> np.random.Generator:
@@ -70,7 +88,10 @@ class World(WorldAdapter):
 
     def decode(self, data: Any) -> Any:
         name, args, kwargs = data
-        return class_named(name)(*args, **kwargs)
+        world = class_named(name)(*args, **kwargs)
+        if not _is_ours(world) and world is world.unwrapped:
+            world.spec = SimpleNamespace(kwargs=kwargs)  # all that it takes to make it again
+        return world
 
     def copy(self, value: Any, seed: int) -> Any:
         from autograder.rl.graded import Graded
@@ -81,6 +102,13 @@ class World(WorldAdapter):
         kind, args, kwargs = _recipe(_unwatched(value))
         items = [*map(literal, args), *(f"{key}={literal(arg)}" for key, arg in kwargs.items())]
         return sequence(f"{kind.__name__}(", items, ")")
+
+    def imports(self, value: Any) -> str:
+        env, kinds = _unwatched(value), list[type]()
+        while env is not env.unwrapped:
+            env, kinds = _unchecked(env.env), [*kinds, type(env)]
+        kinds = [kind for kind in (*kinds, type(env)) if kind.__name__ != "Scripted"]
+        return "\n".join(f"from {kind.__module__} import {kind.__name__}" for kind in kinds)
 
     def size(self, value: Any) -> int:
         return 5 * sum(len(rewards) for _, rewards, _ in _scripts(value))
@@ -105,13 +133,17 @@ class World(WorldAdapter):
         with suppress(Misuse):
             self.play_again(env, seed, events)
         return [
-            (in_words(step), (moves[step.state][step.action],) if moves else step[:2])
+            (in_words(step), (moves[step.state][step.action],) if moves else _entry(step))
             for episode in env.episodes
             for step in episode
         ]
 
     def unplayed(self, value: Any, seed: int) -> Any:
         world = _rebuilt(_unwatched(value))
+        if not _is_ours(world):
+            from autograder.rl.graded import Ruled
+
+            world = Ruled(world)
         if self.has_luck(value):
             world.np_random = _luck(seed)
         return world
@@ -127,7 +159,10 @@ class World(WorldAdapter):
         if not _is(value, "Recorder"):
             return None
         value.unwrapped.np_random, ended = _luck(seed), True
+        n_actions = None if _is_ours(value) else int(value.action_space.n)
         for event in events:
+            if n_actions and event not in range(n_actions):
+                raise Misuse("illegal action", f"{event} is not a legal action.")
             if ended:
                 value.reset(options={"state": -1 - event} if event < 0 else None)
                 ended = False
@@ -137,6 +172,11 @@ class World(WorldAdapter):
         if not ended:
             raise Misuse("unfinished", "The last episode was left before it had ended.")
         return len(value.log)
+
+
+def _entry(step: Step) -> tuple[int, ...]:
+    """None of a table's, if the state is not a number."""
+    return step[:2] if isinstance(step.state, int | np.integer) else ()
 
 
 def _scripts(env: Any) -> list[Any]:

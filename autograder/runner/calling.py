@@ -22,6 +22,7 @@ from autograder.model.calls import (
     is_env,
 )
 from autograder.values.adapter import copy
+from autograder.values.results import Steps, as_it_is_now
 from autograder.values.tables import parts_of
 
 OTHER_SIGNATURE = "Its signature has changed"
@@ -31,15 +32,19 @@ def execute(function: Callable[..., Any], n_parts: int, call: Call, catch: bool 
     """Call `function` on fresh copies of the arguments. Without `catch`, its errors escape."""
     seed = call.seed
     # A generator or a world lasts through all the repeats. Anything else is copied for each.
-    lasting = {
-        id(one): copy(one, seed) for one in call.arguments if type(one) is Rng or is_env(one)
-    }
-    copies = [
-        call.map(lambda one: lasting[id(one)] if id(one) in lasting else copy(one, seed))
-        for _ in range(call.repeat or 1)
-    ]
+    lasting: dict[object, Any] = {}
+
+    def given(value: Any) -> Any:
+        if type(value) is not Rng and not is_env(value):
+            return copy(value, seed)
+        key = value if type(value) is Rng else id(value)
+        if key not in lasting:
+            lasting[key] = copy(value, seed)
+        return lasting[key]
+
+    copies = [call.map(given) for _ in range(call.repeat or 1)]
     try:
-        results = [function(*args, **kwargs) for args, kwargs, _ in copies]
+        results = [made(function, one) for one in copies]
         reply = Reply(parts_of(results if call.repeat else results[0], n_parts))
     except BaseException as error:
         if isinstance(error, KeyboardInterrupt) or not (catch or isinstance(error, NoResult)):
@@ -47,6 +52,19 @@ def execute(function: Callable[..., Any], n_parts: int, call: Call, catch: bool 
         reply = Reply(fault=_signature_fault(function, call, error) or fault_of(error))
     env = lasting.get(id(call.env))
     return reply._replace(events=env.events()) if env else reply
+
+
+def made(function: Callable[..., Any], call: Call) -> Any:
+    """The result of a call or, for a class, of each of its methods."""
+    result = function(*call.args, **call.kwargs)
+    if not call.methods:
+        return result
+    steps = Steps()
+    for name, one in call.methods:
+        found = getattr(result, name)
+        is_attribute = not (callable(found) or one.arguments)
+        steps.append(as_it_is_now(found if is_attribute else found(*one.args, **one.kwargs)))
+    return steps
 
 
 def rule_broken(error: BaseException) -> str:

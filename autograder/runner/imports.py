@@ -12,6 +12,7 @@ from typing import Any
 
 from autograder.model.packages import ALSO_IMPORTABLE, DISPLAY
 from autograder.runner.silent import Nothing, star_of
+from autograder.values.adapter import Adapter, register
 
 PLOTS = "shared", ("plots",)
 
@@ -54,6 +55,7 @@ class Imports:
         elif DISPLAY.match(name if fromlist else name.split(".")[0]) or (name, fromlist) == PLOTS:
             module = Nothing()
             module.get_ipython = sys._getframe(1).f_builtins["get_ipython"]  # type: ignore[attr-defined]
+            vars(module).update(Adapter=Adapter, register=register)  # for a course's own kinds
             return SimpleNamespace(**star_of(name)) if fromlist == ("*",) else module
         elif name.startswith("tqdm"):
             _plain_bars()

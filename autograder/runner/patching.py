@@ -134,6 +134,8 @@ def kind_of(value: Any) -> str:
         return "number"
     if isinstance(value, np.ndarray):
         return f"table{min(value.ndim, 3)}" if value.ndim else "number"
+    if isinstance(value, str):
+        return "text"
     if callable(value):
         return "function"
     if isinstance(value, tuple):

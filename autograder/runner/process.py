@@ -17,7 +17,6 @@ from autograder.model.course import PACKAGE
 from autograder.model.errors import MachineFault
 
 TICK = 0.15
-MEMORY = 560 * 2**20  # with the grader's own, inside Gradescope's 768 MB
 MAX_REPLY = 4 * 2**20
 MAX_WRITTEN, MAX_FILES_WRITTEN = 256 * 2**20, 5000
 START = (
@@ -60,7 +59,7 @@ class Process:
         )
         self.stopped_for = ""  # which limit it broke
         self.allowance = float("inf")  # CPU seconds left for this exercise
-        self.deadline = float("inf")
+        self.deadline = self.memory = float("inf")
         self._task: list[float] | None = None  # the seconds left for what it is doing now
         self._last_task: list[float] | None = None
         self.spent = 0.0  # CPU seconds, when last looked at
@@ -134,7 +133,7 @@ class Process:
                 EXERCISE_TIME: task is not None and self.allowance < 0,
                 DEADLINE: time.monotonic() > self.deadline,
                 DISK: self._wrote_too_much(),
-                OUT_OF_MEMORY: memory > MEMORY,
+                OUT_OF_MEMORY: memory > self.memory,
             }
             if broken := [limit for limit, over in limits.items() if over]:
                 self.stopped_for = broken[0]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,14 @@ import numpy as np
 from autograder.model.calls import BAD_RESULT, Call, Fault, Reply, Rng
 from autograder.runner.calling import rule_broken
 from autograder.values.adapter import world_adapter
+from autograder.values.results import is_plain, value_of
 
 
 class Failed(Exception):
     """A call gave no usable result, so the check that made it is over."""
 
     def __init__(self, fault: Fault) -> None:
+        super().__init__(fault.message)
         self.fault = fault
 
 
@@ -34,19 +37,24 @@ class Proxy:
 
     def many(self, repeat: int, *args: Any, **kwargs: Any) -> Any:
         """The stacked results of `repeat` calls that share one `rng`."""
-        call = Call(args, kwargs, repeat).map(_as_sent)
+        return self.make(Call(args, kwargs, repeat))
+
+    def make(self, call: Call) -> Any:
+        """The result of a call that is written down. For a class, the list of its methods'."""
+        # One generator stays one, however many methods are given it.
+        seeds = {id(one): one for one in call.arguments if isinstance(one, np.random.Generator)}
+        sent = {key: Rng(int(one.integers(2**62))) for key, one in seeds.items()}
+        call = call.map(lambda one: sent.get(id(one), one))
         reply = self.run(call)
         if reply.fault:
             raise Failed(reply.fault)
-        if not all(np.isfinite(part).all() for part in reply.parts):
+        if not all(is_plain(part) or np.isfinite(part).all() for part in reply.parts):
             raise Failed(Fault(BAD_RESULT, "The result holds NaN or infinity after a long run."))
         if call.env is not None:
             _play_again(call, reply)
+        if is_plain(reply.parts[0]):
+            return deepcopy(value_of(reply.parts[0]))
         return reply.parts[0] if len(reply.parts) == 1 else tuple(reply.parts)
-
-
-def _as_sent(value: Any) -> Any:
-    return Rng(int(value.integers(2**62))) if isinstance(value, np.random.Generator) else value
 
 
 def _play_again(call: Call, reply: Reply) -> None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from autograder.model.calls import CRASH, OUT_OF_TIME, TIMEOUT, Call, Fault, Reply
+from autograder.model.calls import CRASH, OUT_OF_TIME, TIMEOUT, Call, Fault, NoResult, Reply
 from autograder.model.errors import MachineFault, Problem
 from autograder.runner import process
 from autograder.runner.calling import fault_of
@@ -21,6 +21,7 @@ from autograder.runner.process import Process
 from autograder.runner.room import lay_out
 from autograder.submission.plan import Submission, course_modules
 from autograder.values import codec
+from autograder.values.results import plain, value_of
 
 T = TypeVar("T")
 NEEDED_SECONDS, LOAD_SECONDS = 5.0, 14.0  # for one top-level statement, and for all. See timer.py
@@ -213,6 +214,7 @@ class RemoteRunner:
         try:
             self._process = running = self._spare or Process(self.sandbox.course_root)
             self._spare, running.deadline = None, self.sandbox.deadline
+            running.memory = self.submission.homework.memory_mb * 2**20
             lay_out(self._files, running.room)
             lent = {} if self.sandbox.secrets is None else running.lend_packages()
         except OSError as error:
@@ -223,6 +225,7 @@ class RemoteRunner:
             "plan": self._plan,
             "like the server": self.sandbox.like_the_server,
             "lent": lent,
+            "memory": running.memory,
             "secrets": None if secrets is None else [str(path.resolve()) for path in secrets],
         }
         running.send(json.dumps(setup), 30)
@@ -308,6 +311,11 @@ def _reply(message: Any, n_parts: int) -> Reply:
         kind, text, frames = message["fault"]
         places = [(str(file), int(line), str(name)[:100]) for file, line, name in frames[-30:]]
         return Reply((), events, Fault(str(kind)[:100], str(text)[:2000], places))
+    if not n_parts:
+        try:
+            return Reply([plain(value_of(np.array(str(message["parts"][0][1][0]))))], events)
+        except NoResult:
+            raise ValueError from None
     parts = []
     for shape, numbers in message["parts"]:
         kind = int if numbers and type(numbers[0]) is int else float

@@ -24,7 +24,6 @@ from autograder.runner.calling import execute, look_up, read_answers
 from autograder.runner.loader import Loader
 from autograder.runner.output import HeadAndTail
 from autograder.runner.patching import Patcher
-from autograder.runner.process import MEMORY
 from autograder.values import codec
 
 FILE_SIZE = 32 * 2**20
@@ -38,7 +37,7 @@ def main() -> None:
         replies.flush()
 
     setup = json.loads(requests.readline() or sys.exit())
-    _limit()
+    _limit(setup["memory"])
     if setup["secrets"] is not None:
         from autograder.runner.confine import confine
 
@@ -126,7 +125,7 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO, int]:
     return os.fdopen(requests, "rb"), os.fdopen(replies, "wb"), dumps
 
 
-def _limit() -> None:
+def _limit(memory: int) -> None:
     if sys.platform == "win32":
         return
     import resource
@@ -137,7 +136,7 @@ def _limit() -> None:
         resource.RLIMIT_NOFILE: 200,
     }
     if sys.platform == "linux":
-        limits[resource.RLIMIT_AS] = MEMORY
+        limits[resource.RLIMIT_AS] = memory
     for kind, wanted in limits.items():
         hard = resource.getrlimit(kind)[1]
         limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)

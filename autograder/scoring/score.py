@@ -41,7 +41,7 @@ def score(homework: Homework, exercise: Exercise, evidence: Evidence, found: Dia
     checks, core = blank_checks(homework, exercise), evidence.findings[0]
     for result, finding in zip(checks, evidence.findings, strict=True):
         # Hand cases are public, so they prove nothing alone; and one bug gives one message.
-        unproven = finding.check.kind != RANDOM and core.status != PASS
+        unproven = finding.check.kind != RANDOM and finding is not core and core.status != PASS
         repeats = finding is not core and finding.status == core.status == FAIL
         result.status = WAIT if unproven or repeats else finding.status
         result.runs = finding.runs

@@ -93,12 +93,12 @@ def statements_behind(
     return {module: sorted(found[module], key=lambda one: one.index) for module in sorted(found)}
 
 
-def classes_for_worker(root: Path, homework: str) -> dict[str, list[Statement]]:
+def classes_for_worker(root: Path, modules: Iterable[str]) -> dict[str, list[Statement]]:
     """The classes, such as worlds, that a homework's checks may send, with what they rest on.
 
     Only those statements go to the worker, so the checks beside them stay out of it.
     """
-    files = files_behind(root, [f"assignments.{homework}.{one}" for one in ("checks", "figures")])
+    files = files_behind(root, modules)
     classes = [
         (module, node.name)
         for module, path in files.items()

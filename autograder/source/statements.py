@@ -48,10 +48,14 @@ class Statement:
 
     @property
     def is_stub(self) -> bool:
-        """A function with nothing in it, or a table of answers with none filled in."""
+        """A function or a class with nothing in it, or a table of answers with none filled in."""
         match self.node:
             case ast.FunctionDef(body=body):
                 return all(map(_does_nothing, body))
+            case ast.ClassDef(body=body) if any(isinstance(one, ast.FunctionDef) for one in body):
+                return all(
+                    _does_nothing(one) for inner in body for one in getattr(inner, "body", [inner])
+                )
             case ast.Assign(value=ast.Dict(values=values)):
                 return all(isinstance(one, ast.Constant) and one.value is None for one in values)
         return False

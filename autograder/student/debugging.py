@@ -98,7 +98,7 @@ def test_check(
             if request.config.getoption("usepdb") and not wrong.reply.fault:
                 function = _stepping_into(function, request.config)
             # Once more with nothing caught, so that an error reaches pytest with its own frames.
-            execute(function, len(exercise.returns), wrong.call, catch=False)
+            execute(function, exercise.n_parts, wrong.call, catch=False)
         detail = explain(exam, finding, loaded.submission) or outcome.detail
         pytest.fail(f"{outcome.claim}\n\n{detail}\n\n{text.advice(result)}".strip(), pytrace=False)
 

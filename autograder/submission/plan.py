@@ -12,6 +12,7 @@ from typing import Any
 
 from autograder.model.homework import QUESTIONS, Homework
 from autograder.source.dependencies import classes_for_worker, file_of
+from autograder.source.starter import bare
 from autograder.source.statements import Statement, closure
 from autograder.source.syntax import Unit
 from autograder.submission.neighbours import Neighbours
@@ -108,11 +109,13 @@ class Submission:
         return max(reversed(makers), key=lambda s: (not s.is_stub, s.is_definition), default=None)
 
     def is_untouched(self, exercise: str) -> bool:
-        """Is its last definition an empty stub, with no broken attempt beside it?"""
+        """Is it still as it was handed out, or empty, with no broken attempt beside it?"""
         last = self.definition(exercise)
         broken = [one.name for unit in self.main.units for one in unit.broken]
         star = any(statement.imports_own_star for statement in self.main.statements)
-        return bool(last and last.is_stub) and exercise not in broken and not star
+        given = self.homework.exercises[exercise].starter
+        as_given = last and given and bare(last.node) == bare(ast.parse(given).body[0])
+        return bool((last and last.is_stub) or as_given) and exercise not in broken and not star
 
     def fingerprint(self, exercise: str) -> str:
         """A hash of the text behind one exercise, by which an edit is noticed."""
@@ -199,7 +202,7 @@ def filename(unit: Unit) -> str:
 def course_modules(homework: Homework) -> dict[str, str]:
     """The homework's own classes, such as its worlds, by the place of their file in the room."""
     modules = {}
-    for module, statements in classes_for_worker(homework.root, homework.name).items():
+    for module, statements in classes_for_worker(homework.root, homework.public_modules).items():
         file = file_of(homework.root, module)
         assert file
         modules[file.relative_to(homework.root).as_posix()] = "\n".join(s.text for s in statements)

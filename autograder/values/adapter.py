@@ -50,6 +50,14 @@ class Adapter:
         """Python that makes the value."""
         return repr(value)
 
+    def imports(self, value: Any) -> str:
+        """The line that its literal needs, if the stub may lack it."""
+        return ""
+
+    def as_result(self, value: Any) -> Any:
+        """An array or a plain value to compare in its place, when code returns one of these."""
+        return value
+
     def steps(self, value: Any, seed: int, events: Events) -> list[Shown]:
         """The steps that the value holds, or that `events` played in it."""
         return []
@@ -102,8 +110,16 @@ def adapter_for(value: Any) -> Adapter:
             return adapter
     raise Problem(
         f"A check passes a {type(value).__name__}, which cannot be sent to a student's code. "
-        "docs/authors.md lists the kinds of argument."
+        "docs/shapes.md lists the kinds of argument, and says how to add one."
     )
+
+
+def as_result(value: Any) -> Any:
+    """Only an author's own kinds are asked, since no other changes a result."""
+    for adapter in _NEWEST_FIRST:
+        if type(adapter).as_result is not Adapter.as_result and adapter.accepts(value):
+            return adapter.as_result(value)
+    return value
 
 
 def world_adapter(value: Any) -> WorldAdapter:

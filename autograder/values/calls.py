@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sized
 
 from autograder.model.calls import Call, Events
-from autograder.values.adapter import Shown, adapter_for, literal
+from autograder.values.adapter import Shown, adapter_for, literal, spans
 from autograder.values.layout import WIDTH, indent, sequence
 from autograder.values.plain import List
 
@@ -15,8 +15,12 @@ DESCRIBING: set[str] = set()
 
 
 def smaller_calls(call: Call) -> Iterator[Call]:
-    """With less in the first argument, or with fewer repetitions."""
-    for first in call.arguments[:1]:
+    """With less in the first argument, or with fewer repetitions or methods."""
+    methods = call.methods
+    yield from (call._replace(methods=methods[span]) for span in spans(len(methods)))
+    for index in range(1, len(methods) - 1) if len(methods) < 20 else ():
+        yield call._replace(methods=methods[:index] + methods[index + 1 :])
+    for first in () if methods else call.arguments[:1]:
         adapter = adapter_for(first)
         # Lists of one length probably belong together, item by item.
         paired = type(adapter) is List and any(
@@ -48,6 +52,15 @@ def steps_of(call: Call, events: Events) -> list[Shown]:
 
 def pasteable(name: str, call: Call) -> str:
     """Python that a student can paste under their own code and run."""
+    imports = dict.fromkeys(adapter_for(value).imports(value) for value in call.arguments)
+    lines = [one for one in imports if one]
+    if not call.methods:
+        return "\n".join([*lines, written(name, call)])
+    steps = [written(f"it.{method}", one) for method, one in call.methods]
+    return "\n".join([*lines, written(f"it = {name}", call), *steps])
+
+
+def written(name: str, call: Call) -> str:
     arguments = [literal(arg) for arg in call.args]
     keywords = [f"{key}={literal(arg)}" for key, arg in call.kwargs.items()]
     line = f"{name}({', '.join(arguments + keywords)})"

@@ -187,10 +187,15 @@ class WholeCall(Adapter):
         return type(value) is Call
 
     def encode(self, value: Call) -> Any:
-        return [list(map(encode, value.args)), encode(value.kwargs), value.repeat]
+        return [
+            list(map(encode, value.args)),
+            encode(value.kwargs),
+            value.repeat,
+            encode(value.methods),
+        ]
 
     def decode(self, data: Any) -> Any:
-        return Call(tuple(data[0]), data[1], data[2])
+        return Call(tuple(data[0]), *data[1:])
 
     def size(self, value: Call) -> int:
-        return sum(map(size, value.arguments))
+        return sum(map(size, value.arguments)) + len(value.methods)

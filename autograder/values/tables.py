@@ -9,13 +9,17 @@ from typing import Any
 import numpy as np
 
 from autograder.model.calls import BAD_RESULT, NoResult, Table
+from autograder.values.adapter import as_result
+from autograder.values.results import is_plain, plain, same, value_of
 
 MAX_NUMBERS = 100_000
 ROUNDING = 1e-11  # of a table's largest entry
 
 
 def parts_of(result: Any, n_parts: int) -> list[Table]:
-    """A result as one array for each thing that the exercise returns."""
+    """A result as one array for each thing that the exercise returns. With 0, a plain value."""
+    if not n_parts:
+        return [plain(result)]
     if result is None:
         raise NoResult(BAD_RESULT, "It returned None. Is a `return` missing?")
     if n_parts == 1:
@@ -35,7 +39,7 @@ def _array(value: Any) -> Table:
             "with an entry for every index, visited or not.",
         )
     try:
-        array = np.asarray(value)
+        array = np.asarray(value if type(value) is np.ndarray else as_result(value))
         if value is None or array.dtype.kind not in "biufO":
             raise TypeError
         array = array.astype(int if array.dtype.kind in "biu" else float)
@@ -57,6 +61,8 @@ def shape_of(right: Table) -> tuple[int, ...]:
 
 def wrong_entries(got: Table, right: Table, tolerance: float, slack: float = 0.0) -> Table:
     """Marks where `got`, of one shape, is not `right`. NaN and infinities match only themselves."""
+    if is_plain(right):
+        return np.array(not same(value_of(got), value_of(right), tolerance, slack))
     if right.dtype == bool:
         return np.asarray(~(right & (got[..., None] == np.arange(right.shape[-1]))).any(axis=-1))
     with np.errstate(invalid="ignore", over="ignore"):
@@ -66,8 +72,8 @@ def wrong_entries(got: Table, right: Table, tolerance: float, slack: float = 0.0
         slack += ROUNDING * (largest if finite else 0)
         wrong: Table = ~(np.abs(got - right) <= tolerance * sizes + (tolerance + slack))
     if not finite:
-        same = (got == right) | (np.isnan(got) & np.isnan(right))
-        wrong = np.where(np.isfinite(right), wrong, ~same)
+        equal = (got == right) | (np.isnan(got) & np.isnan(right))
+        wrong = np.where(np.isfinite(right), wrong, ~equal)
     return wrong
 
 

@@ -25,6 +25,7 @@ from autograder.reference.live.program import Program
 from autograder.reference.oracle import REFERENCE, Oracle
 from autograder.runner.calling import InProcess
 from autograder.scoring.score import PLAYS
+from autograder.values.results import Steps, plain
 
 DRAWS, MOST_UNDECIDED = 20, 0.1
 
@@ -63,6 +64,9 @@ class Lazy(InProcess):
     def run(self, name: str, n_parts: int, call: Call, seconds: float) -> Reply:
         reply = self.reference.run(name, n_parts, call)
         self.has_played |= bool(reply.events)
+        if not n_parts:
+            nothing = Steps([None] * len(call.methods)) if call.methods else 0
+            return reply._replace(parts=[plain(nothing if self.zeros else None)])
         tables = [arg for arg in call.args if isinstance(arg, np.ndarray) and not self.zeros]
         same = [
             next((t for t in tables[i:] if t.shape == p.shape), 0 * p)
@@ -77,14 +81,16 @@ def unreplayable(oracle: LiveOracle, exercise: Exercise) -> list[str]:
     While grading, such a case is drawn again, which helps only if they are rare.
     """
     faults, rng = [], generator("replayable")
-    reference, n_parts = oracle.program(exercise), len(exercise.returns)
+    reference, n_parts = oracle.program(exercise), exercise.n_parts
 
     def undecided(check: Check) -> list[bool]:
         verdicts = []
         for case in oracle.cases(exercise, check, rng):
             seed = int(rng.integers(10**6))
             right = reference.run(exercise.name, n_parts, case.call.reseeded(seed))
-            wrong = right._replace(parts=[part * 1.5 + 0.37 for part in right.parts])
+            wrong = right._replace(
+                parts=[part * 1.5 + 0.37 for part in right.parts] if n_parts else [plain("wrong")]
+            )
             verdicts.append(is_right(exercise, oracle, Trial(check, case, wrong, seed)) is None)
         return verdicts
 
@@ -126,7 +132,7 @@ def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None =
     def grade(runner: InProcess, seed: int, quick: bool = False) -> ExerciseResult:
         result = examine(oracle, live.homework, exercise, runner, seed, quick)
         if result.grader_fault:
-            found.faults.append(f"the grader failed on seed {seed}:\n{result.grader_fault}")
+            found.faults.append(f"on seed {seed}: {result.grader_fault}")
         return result
 
     if not key and (faults := unreplayable(live, exercise)):

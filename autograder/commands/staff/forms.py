@@ -39,8 +39,8 @@ def _declared(oracle: LiveOracle) -> list[str]:
 
 
 def _forms(oracle: LiveOracle) -> Iterator[Form]:
-    for name in oracle.homework.exercises:
-        for mistake in oracle.mistakes.get(name, []):
+    for name, exercise in oracle.homework.exercises.items():
+        for mistake in oracle.mistakes(exercise):
             for edit in mistake.forms:
                 matches = oracle.reference(name).edited(edit) is not None
                 yield Form(oracle.homework.name, name, mistake.name, edit, matches)
@@ -75,7 +75,7 @@ def faults(course: Course, oracle: LiveOracle) -> list[str]:
     used = {form.hash for form in forms if form.matches}
     used |= {word for line in recorded for word in line.split()[2:3]}
     if any(form.hash not in used for form in missing):  # it may be meant for another homework
-        others = map(LiveOracle, course.homeworks())
+        others = (LiveOracle(one) for one in course.homeworks() if one.solution_file.exists())
         used |= {form.hash for other in others for form in _forms(other) if form.matches}
     unused = {form.hash: form for form in missing if form.hash not in used}
     return found + [

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from collections.abc import Collection
+from importlib import invalidate_caches
 from pathlib import Path
 
-from autograder.commands.staff import calibrate, forms
+from autograder.commands.staff import calibrate, forms, including
 from autograder.commands.staff.notebooks import make_notebook
 from autograder.commands.staff.pages import make_page
 from autograder.commands.staff.stubs import make_stub
@@ -64,10 +65,16 @@ def outdated(oracle: LiveOracle) -> tuple[dict[Path, str], list[Path]]:
 
 
 def main(arguments: Namespace) -> int:
+    written: list[Path] = []
+    course = Course.find()
+    for homework in course.homeworks(arguments.homework) if course.has_solutions else ():
+        if solution := including.outdated(homework):
+            written.append(homework.solution_file)
+            save(written[-1], solution)
+    invalidate_caches()
     course, oracles = staff_course(arguments.homework)
     if faults := [f"{o.homework.name}: {one}" for o in oracles for one in forms.faults(course, o)]:
         raise Problem("Nothing was written.\n" + "\n".join(faults))
-    written: list[Path] = []
     if (matched := forms.record(course, oracles)) != _on_disk(course.solutions / forms.RECORD):
         written.append(course.solutions / forms.RECORD)
         save(written[-1], matched)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import nbformat
 from nbformat import v4
 
-from autograder.commands.staff.pages import prose
+from autograder.commands.staff.pages import lesson, named_in
 from autograder.commands.staff.stubs import Stub
 from autograder.model.figures import figures_of
 from autograder.model.homework import Homework
@@ -69,9 +69,7 @@ Gradescope. The last definition of each function counts. Your own experiments an
 
 
 def _cells(homework: Homework, stub: Stub) -> Iterator[nbformat.NotebookNode]:
-    # A heading inside a fenced block is a comment, not a section.
-    page = re.sub(r"(?ms)^(```.*?^```)|^(?=## )", lambda found: found[1] or "\0", prose(homework))
-    opening, *sections = (section.strip() for section in page.split("\0"))
+    opening, *sections = lesson(homework)
     packages = dict.fromkeys([*IN_NOTEBOOKS, *homework.packages])
     yield TEXT(opening)
     yield CODE(SET_UP.format(name=homework.name, packages=", ".join(f'"{p}"' for p in packages)))
@@ -82,6 +80,8 @@ def _cells(homework: Homework, stub: Stub) -> Iterator[nbformat.NotebookNode]:
     )
     if stub.imports:
         yield CODE(stub.imports.replace("  # noqa: F401", ""))
+    if stub.given:
+        yield CODE(stub.given)
 
     left, figures = dict(stub.functions), list(figures_of(homework).values())
 
@@ -98,7 +98,7 @@ def _cells(homework: Homework, stub: Stub) -> Iterator[nbformat.NotebookNode]:
 
     for section in sections:
         yield TEXT(section)
-        yield from exercises(re.findall(r"`(\w+)`", section.splitlines()[0]))
+        yield from exercises(named_in(section))
     yield from exercises(list(left))
     if stub.answers:
         yield TEXT("## Questions\n\nOnly Gradescope grades these.")

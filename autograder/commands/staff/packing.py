@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.commands.staff.generate import student_files
 from autograder.commands.staff.init import files_under
+from autograder.commands.staff.pages import make_page
 from autograder.model.course import CLEAN_SHARED, KEY, PACKAGE, RELEASED, TEMPLATES, Course
 from autograder.model.errors import Problem
 from autograder.model.homework import Homework
@@ -59,14 +60,13 @@ def _grader(without: list[str]) -> Contents:
 
 def _public(course: Course, homework: Homework) -> Contents:
     """Of assignments/, where staff may have left anything, only what the checks import."""
-    modules = [f"assignments.{homework.name}.{name}" for name in ("checks", "figures")]
-    imported = files_behind(course.root, modules)
+    imported = files_behind(course.root, homework.public_modules)
     if private := [module for module in imported if module.startswith("solutions")]:
         raise Problem(
             f"The checks or figures of {homework.name} import {private[0]}, which a handout must "
             "not hold. A check that needs the solution can take it as a second parameter."
         )
-    pages = [homework.folder / name for name in ("README.md", FOR_CHECKS, FOR_FIGURES)]
+    pages = [homework.folder / name for name in (FOR_CHECKS, FOR_FIGURES)]
     wanted = [*imported.values(), *filter(Path.exists, pages), *files_under(course.root / "shared")]
     return _read(wanted, course.root) | {f"assignments/{RELEASED}": homework.name.encode()}
 
@@ -77,7 +77,10 @@ def _lines(packages: list[str]) -> bytes:
 
 def gradescope_zip(course: Course, homework: Homework) -> bytes:
     course.secret()
-    modules = [f"solutions.{homework.name}.{name}" for name in (homework.module, "mistakes")]
+    owners = [homework, *homework.origins]
+    modules = [
+        f"solutions.{one.name}.{name}" for one in owners for name in (one.module, "mistakes")
+    ]
     private = [*course.solutions.glob("*.py"), *files_under(course.solutions / homework.name)]
     private += files_behind(course.root, modules).values()
     return zipped(
@@ -102,6 +105,7 @@ def handout_zip(course: Course, oracle: LiveOracle, key: bytes) -> bytes:
     makefile = (course.root / "Makefile").read_text(encoding="utf-8").split("\n# For staff")[0]
     texts = {f"{here}/{name}": text for name, text in student_files(oracle).items()} | {
         "README.md": readme,
+        f"{here}/README.md": make_page(homework, for_students=True),
         "Makefile": makefile,
         "pyproject.toml": _template("handout.toml").format(dependencies=json.dumps(packages)),
         "tests/test_homework.py": _template("test_homework.py"),

@@ -1,23 +1,67 @@
-"""The generated end of a homework's page: its questions, points and limits."""
+"""A homework's page: the lesson, and the generated end with its questions, points and limits."""
+
+import re
 
 from autograder.model.homework import Homework
 
 MARKER = "<!-- Everything below is written by `rlgrade generate`, from checks.py. -->"
+# Around the section of an exercise that is left out, so that the author's text is not lost.
+HIDE, SHOW = "<!-- Left out, while its points are 0:", "End of what is left out. -->"
 
 
 def prose(homework: Homework) -> str:
     """What the author wrote."""
     page = homework.folder / "README.md"
     written = page.read_text(encoding="utf-8-sig") if page.exists() else f"# {homework.title}"
-    return written.split(MARKER)[0].strip()
+    written = written.split(MARKER)[0].replace(f"{HIDE}\n", "").replace(f"\n{SHOW}", "")
+    return written.strip()
+
+
+def _sections(homework: Homework) -> list[str]:
+    """The opening, and then each `##` section. A heading in a fenced block is only a comment."""
+    marked = re.sub(r"(?ms)^(```.*?^```)|^(?=## )", lambda found: found[1] or "\0", prose(homework))
+    return [section.strip() for section in marked.split("\0")]
+
+
+def named_in(section: str) -> list[str]:
+    return re.findall(r"`(\w+)`", section.partition("\n")[0])
+
+
+def _is_dropped(homework: Homework, section: str) -> bool:
+    names = set(named_in(section))
+    return bool(names & {*homework.left_out}) and not names & homework.exercises.keys()
+
+
+def _borrowed(homework: Homework) -> list[str]:
+    """The sections that teach included exercises, with the general ones, such as the sources."""
+    found = []
+    for origin in homework.origins:
+        own = {name for name, one in homework.exercises.items() if one.origin is origin}
+        for section in _sections(origin)[1:]:
+            names = set(named_in(section)) & {*origin.exercises, *origin.left_out}
+            found += [section] if names & own or not names else []
+    sources = [one for one in found if one.startswith("## Sources\n")]
+    merged = "\n".join(["## Sources", *(one.partition("\n")[2] for one in sources)])
+    return [one for one in found if one not in sources] + [merged] * bool(sources)
+
+
+def lesson(homework: Homework) -> list[str]:
+    """What students read: the opening, and then each section."""
+    own = [one for one in _sections(homework) if not _is_dropped(homework, one)]
+    return own + _borrowed(homework)
 
 
 def _literal(text: str) -> str:
     return text.replace("|", "\\|").replace("*", "\\*")
 
 
-def make_page(homework: Homework) -> str:
-    lines = [prose(homework), "", MARKER, ""]
+def make_page(homework: Homework, for_students: bool = False) -> str:
+    kept = [
+        f"{HIDE}\n{one}\n{SHOW}" if _is_dropped(homework, one) else one
+        for one in _sections(homework)
+    ]
+    sections = lesson(homework) if for_students else [*kept, MARKER, *_borrowed(homework)]
+    lines = ["\n\n".join(filter(None, sections)), ""]
     if homework.questions:
         lines += [
             "## Questions",

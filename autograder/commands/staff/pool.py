@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from autograder.model.course import Course
+from autograder.model.errors import Problem, in_course_files
 from autograder.reference.live.oracle import LiveOracle
 from autograder.report import terminal
 from autograder.runner.process import cores
@@ -23,6 +24,18 @@ def oracle_of(root: Path, homework: str) -> LiveOracle:
     return LiveOracle(Course(root).homeworks(homework)[0])
 
 
+def _do(job: Callable[..., T], task: tuple[Any, ...]) -> T:
+    """An error's frames do not survive the way back from another process."""
+    try:
+        return job(*task)
+    except Problem:
+        raise
+    except Exception as error:
+        if message := in_course_files(error):
+            raise Problem(message) from None
+        raise
+
+
 def each(job: Callable[..., T], tasks: Sequence[tuple[Any, ...]], doing: str) -> list[T]:
     """`job(*task)` for every task, in order, with a progress bar."""
     if not tasks:
@@ -30,7 +43,7 @@ def each(job: Callable[..., T], tasks: Sequence[tuple[Any, ...]], doing: str) ->
     pool = ProcessPoolExecutor(min(cores(), len(tasks)), multiprocessing.get_context("spawn"))
     try:
         with terminal.progress(len(tasks)) as advance:
-            futures = [pool.submit(job, *task) for task in tasks]
+            futures = [pool.submit(_do, job, task) for task in tasks]
             for future in as_completed(futures):
                 future.result()
                 advance(doing)

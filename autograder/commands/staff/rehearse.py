@@ -30,6 +30,8 @@ def _spoiled(right, n_parts):
 
     def wrong(*args, **kwargs):
         result = right(*args, **kwargs)
+        if not n_parts:
+            return "wrong"
         return np.add(result, 1) if n_parts == 1 else [np.add(part, 1) for part in result]
 
     return wrong
@@ -52,7 +54,7 @@ def _wrong_files(oracle: LiveOracle) -> Files:
     for name, exercise in homework.exercises.items():
         # Each has its own copy of the helpers, so that it is wrong by itself.
         program = oracle.program(exercise, next(iter(oracle.hints(exercise)), ""))
-        made = f"_spoiled({name}, {len(exercise.returns)})" if program.is_reference else name
+        made = f"_spoiled({name}, {exercise.n_parts})" if program.is_reference else name
         body = textwrap.indent(f"{SPOILED}\n{program.source}\nreturn {made}", "    ")
         parts.append(f"def _wrong_{name}():\n{body}\n{name} = _wrong_{name}()")
     files[f"solutions/{homework.name}/{homework.module}.py"] += "\n" + "\n\n".join(parts) + "\n"

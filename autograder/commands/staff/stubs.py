@@ -1,4 +1,4 @@
-"""Make a homework's stub from its solution: signatures and docstrings stay, and nothing else."""
+"""Make a homework's stub from its solution: its imports, starter code, exercises and questions."""
 
 from __future__ import annotations
 
@@ -10,39 +10,37 @@ from typing import NamedTuple
 from autograder.model.errors import Problem
 from autograder.model.homework import QUESTIONS, Homework
 from autograder.source.dependencies import COURSE_PACKAGES
+from autograder.source.starter import given_at_top, stub_of
 
 
 class Stub(NamedTuple):
     docstring: str
     imports: str
+    given: str
     functions: dict[str, str]
     answers: str
 
     def text(self) -> str:
-        head = f'"""{self.docstring}"""\n\n{self.imports}'
-        return "\n\n\n".join(filter(None, [head, *self.functions.values(), self.answers])) + "\n"
+        head = f'"""{self.docstring}"""\n\n{self.imports}'.rstrip()
+        return (
+            "\n\n\n".join(filter(None, [head, self.given, *self.functions.values(), self.answers]))
+            + "\n"
+        )
 
 
 def make_stub(homework: Homework, solution: str) -> Stub:
-    tree, lines = ast.parse(solution), solution.splitlines()
-    defined = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-    functions = {}
-    for name in homework.exercises:
-        node = defined.get(name)
-        if not node or not ast.get_docstring(node):
-            raise Problem(
-                f"The solution of {homework.name} needs a function {name} with a docstring."
-            )
-        kept = lines[node.lineno - 1 : node.body[0].end_lineno]
-        todo = f"    raise NotImplementedError  # Replace this line, then: make grade ONLY={name}"
-        functions[name] = "\n".join(
-            [*kept, todo if len(todo) <= 100 else todo.split(", then")[0] + "."]
-        )
-    code = re.findall(r'(?ms)^def .*?"""|>>>[^\n]*', "\n".join(functions.values()))
-    words = set(re.findall(r"\w+", " ".join(code)))
-    typed = set(re.findall(r"\w+", " ".join(line for line in code if line.startswith("def "))))
+    tree, given = ast.parse(solution), given_at_top(solution)
+    try:
+        functions = {name: stub_of(solution, name) for name in homework.exercises}
+    except Problem as problem:
+        raise Problem(f"{homework.solution_file}: {problem}") from None
+    text = "\n".join([*given, *functions.values()])
+    typed = {one.id for one in ast.walk(ast.parse(text)) if isinstance(one, ast.Name)}
+    words = typed | set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^ *(?:>>>|\.\.\.) .*", text))))
     docstring = ast.get_docstring(tree, clean=False) or homework.title
-    return Stub(docstring, _imports(tree, words, typed), functions, _answers(homework))
+    return Stub(
+        docstring, _imports(tree, words, typed), "\n\n\n".join(given), functions, _answers(homework)
+    )
 
 
 def _imports(tree: ast.Module, words: set[str], typed: set[str]) -> str:

@@ -6,6 +6,7 @@ the manifest comes last. So an upgrade that was interrupted can simply be run ag
 
 from __future__ import annotations
 
+import ast
 import json
 import re
 import shutil
@@ -13,6 +14,7 @@ import subprocess
 import sys
 from argparse import Namespace
 from collections import Counter
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -64,7 +66,12 @@ class Upgrade:
             if name.startswith((*CONTENT, "shared")) and name.endswith(".py")
             if not _homework_of(name) and self._differs(name)
         ]
-        return set(map(_homework_of, self.new if common else self.changed)) - {""}
+        held = set(map(_homework_of, self.new if common else self.changed))
+        # A new homework of ours is not added beside one that the course has given its number.
+        present = {path.parent.name for path in self.folder.glob("assignments/*/checks.py")}
+        ours = set(map(_homework_of, self.new))
+        taken = {name.split("_")[0] for name in present - ours}
+        return (held | {name for name in ours - present if name.split("_")[0] in taken}) - {""}
 
     def _differs(self, name: str) -> bool:
         """Does this release change the file?"""
@@ -117,10 +124,29 @@ class Upgrade:
                 new = old = path.read_bytes()
                 for pattern, replacement in MIGRATIONS.items():
                     new = re.sub(pattern, replacement, new)
+                name = path.relative_to(self.folder).as_posix()
+                is_ours = name in self.new and digest(path) == digest(self.new[name])
+                if self.version == "0.1.0" and path.name == "checks.py" and not is_ours:
+                    new = _with_total(new)
                 if new != old:
-                    name = path.relative_to(self.folder).as_posix()
                     print(f"adapted   {name} to this release. As it was: {self._back_up(name)}")
                     save(path, new)
+
+
+def _with_total(checks: bytes) -> bytes:
+    """In 0.1.0, points were scaled to 100 unless a homework gave another total."""
+    with suppress(SyntaxError):  # which `generate` will report
+        for node in ast.walk(ast.parse(checks)):
+            match node:
+                case ast.Call(
+                    ast.Name("Homework") | ast.Attribute(attr="Homework"), args, keywords
+                ):
+                    if "total" not in [one.arg for one in keywords]:
+                        last, lines = [*args, *keywords][-1], checks.splitlines(True)
+                        above = b"".join(lines[: last.end_lineno - 1])  # type: ignore[attr-defined]
+                        at = len(above) + last.end_col_offset  # type: ignore[attr-defined]
+                        return checks[:at] + b", total=100" + checks[at:]
+    return checks
 
 
 def _numbers(version: str) -> list[int]:

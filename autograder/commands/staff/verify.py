@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.commands.staff import calibrate, forms
+from autograder.commands.staff import calibrate, forms, including
 from autograder.commands.staff.audit import Audit, audit
 from autograder.commands.staff.generate import outdated, staff_course, student_files
 from autograder.commands.staff.pool import each, oracle_of
 from autograder.commands.staff.rehearse import solution_files
-from autograder.judge import convergence
-from autograder.model import counts
+from autograder.judge import convergence, counts
 from autograder.model.course import Course
-from autograder.model.homework import CONVERGENCE, COUNTS, RANDOM, Homework
+from autograder.model.homework import BY_HAND, CONVERGENCE, COUNTS, Homework
 from autograder.model.saving import save
 from autograder.pipeline import Options, grade
 from autograder.reference.live.oracle import LiveOracle
@@ -25,21 +23,22 @@ from autograder.report import terminal, text
 from autograder.runner.policy import within_walls
 from autograder.submission.upload import Upload
 
-BUDGET, LEAST_NAMED = 1e-6, 0.95
+LEAST_NAMED = 0.95
 
 
 def risk(homework: Homework) -> float:
     """The chance that correct code loses a point: the sum over the checks that leave any."""
-    kinds = Counter(check.kind for one in homework.exercises.values() for check in one.checks)
-    return kinds[COUNTS] * counts.RISK + kinds[CONVERGENCE] * convergence.risk()
+    converging = convergence.risk(convergence.runs_to_fail(homework))
+    counted = counts.risk(homework)
+    return homework.count_of(COUNTS) * counted + homework.count_of(CONVERGENCE) * converging
 
 
 def not_ready(course: Course, oracle: LiveOracle) -> list[str]:
     homework = oracle.homework
     faults = [
-        f"{name} needs a `random` check, since its other checks wait on that"
+        f"{name} needs more than `by_hand` checks, whose cases are public"
         for name, exercise in homework.exercises.items()
-        if not any(check.kind == RANDOM for check in exercise.checks)
+        if exercise.core.kind == BY_HAND
     ]
     answers = getattr(oracle.solution, "ANSWERS", {})
     faults += [
@@ -47,6 +46,9 @@ def not_ready(course: Course, oracle: LiveOracle) -> list[str]:
         for question in homework.questions
         if answers.get(question.name) not in question.options
     ]
+    faults += [f"{homework.solution_file.name} is stale; run: rlgrade generate"] * bool(
+        including.outdated(homework)
+    )
     stale = [str(path.relative_to(course.root)) for path in outdated(oracle)[0]]
     stale += [f"the calibration of {band.name}" for band in calibrate.stale(oracle)]
     faults += forms.faults(course, oracle)
@@ -94,8 +96,6 @@ def verify(
     for homework, faults in zip(homeworks, wholes, strict=True):
         mine = {name: found for (owner, name), found in audits.items() if owner == homework.name}
         faults = judge(mine) + faults
-        if risk(homework) > BUDGET:
-            faults.append(f"correct code fails too often: the budget is {BUDGET:g}")
         terminal.show(_table(homework, mine, seeds, faults))
         passed &= not faults
     return passed

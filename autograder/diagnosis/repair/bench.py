@@ -135,7 +135,7 @@ class Bench:
         self, call: Call, fuel: Fuel, variants: Sequence[tuple[int, str] | None], seconds: float
     ) -> Iterator[tuple[Reply, int]]:
         left = NO_LIMIT if fuel == PLENTY else max((self.limit - self.effort) // PER_LOOP, 1)
-        target = [self.exercise.name, len(self.exercise.returns), call, (*fuel, left)]
+        target = [self.exercise.name, self.exercise.n_parts, call, (*fuel, left)]
         each = PER_CALL + (PER_NUMBER * size(call) + 2 * PER_LOOP) * (call.repeat or 1)
         for reply, used in self.runner.try_variants(target, variants, seconds):
             died = reply.fault and reply.fault.kind in ACCIDENTS and not used

@@ -22,6 +22,10 @@ ALIKE = [
     ["any", "all"],
     ["maximum", "minimum"],
     ["append", "extend"],
+    ["remove", "pop", "discard"],
+    ["index", "count"],
+    ["lower", "upper"],
+    ["list", "tuple", "set", "sorted"],
     ["var", "std"],
     ["cumsum", "cumprod"],
     ["sum", "prod"],
@@ -227,6 +231,7 @@ def _of_function(site: Site) -> Iterator[Change]:
     owner, dot, name = site.text.rpartition(".")
     for other in (other for group in ALIKE if name in group for other in group):
         builtin = other in ("max", "min", "sum", "any", "all", "int", "float")
+        builtin = builtin or other in ("list", "tuple", "set", "sorted")
         yield (
             f"{owner}.{other}" if dot else other if builtin else f"{NP}.{other}",
             ideas.FUNCTION,
@@ -270,6 +275,8 @@ def _of_call(site: Site, node: ast.Call, signatures: dict[str, list[str]]) -> It
             yield calling([*given, extra]), ideas.ARGUMENTS, 1
     if len(node.args) == 2 and site.kinds & {*SCALARS, *TABLES}:
         yield from ((f" {sign} ".join(given[:2]), ideas.FUNCTION, 2) for sign in "+-*")
+    if name in ("sort", "sorted") and "reverse" not in passed:
+        yield calling([*given, "reverse=True"]), ideas.DIRECTION, 0
     if name == "bincount":
         for size in site.sizes():
             yield calling([*given, f"minlength={size}"]), ideas.ARGUMENTS, 0
@@ -362,6 +369,11 @@ def _wrapped(site: Site) -> Iterator[Change]:
         yield from _reshaped(site, ideas.RESULT if returned else ideas.SHAPE)
     if any(kind.startswith("tuple") for kind in kinds) and not isinstance(site.node, ast.Tuple):
         yield from ((f"{text}[{i}]", ideas.RESULT if returned else ideas.SHAPE, 0) for i in (0, 1))
+    if any(kind.startswith(("tuple", "table1", "items", "set", "other")) for kind in kinds):
+        for kind in ("list", "tuple") if returned else ():
+            yield f"{kind}({text})", ideas.RESULT, 1
+        if site.node is getattr(parent, "iter", None):  # it may change while the loop runs
+            yield f"list({text})", ideas.SHARED, 1
     if "dict" in kinds and not indexed:
         yield from ((f"{text}.{part}()", ideas.SHAPE, 1) for part in ("values", "items"))
     if "int" in kinds and not indexed:  # a position, where the item in that position belongs

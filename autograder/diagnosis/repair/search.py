@@ -7,6 +7,7 @@ from the edits that came nearest.
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
@@ -15,7 +16,7 @@ from autograder.diagnosis.closeness import closeness
 from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.bench import AMPLE, LITTLE, MODEST, NO_LIMIT, PLENTY, Bench, Fuel
 from autograder.diagnosis.repair.candidates import candidates
-from autograder.diagnosis.repair.listing import Edit, Listing, applied, size_of
+from autograder.diagnosis.repair.listing import Edit, Listing, applied, lines_of, size_of
 from autograder.diagnosis.repair.statements import signature_edits
 from autograder.diagnosis.repair.suspects import drawing, near_fault
 from autograder.judge.exam import Exam
@@ -74,6 +75,9 @@ class Search:
         left_out = (CONVERGENCE,) if exam.target == REFERENCE else (CONVERGENCE, COUNTS)
         others = [one for one in exam.exercise.in_order() if one.kind not in left_out]
         self.checks = [*failed, *(check for check in others if check not in failed)]
+        starter = ast.parse(exam.exercise.starter).body
+        self._given = {line.text for node in starter for line in lines_of(node)}
+        self._given.discard("raise NotImplementedError")
         self.attempts: list[Attempt] = []
         self._verdicts: dict[object, bool] = {}
         self._limit = self._may_add = self._most_edits = 0
@@ -249,7 +253,11 @@ class Search:
         if by_chance:
             suspects = drawing(parent.listing, self.probes[focus].call)
         edits = candidates(profile, suspects)
-        return [edit for edit in edits if _added(edit) <= room]
+        return [edit for edit in edits if _added(edit) <= room and not self._alters_given(edit)]
+
+    def _alters_given(self, edit: Edit) -> bool:
+        """Starter code is right, even where an edit of it would make up for a bug."""
+        return any(line.text in self._given and line not in new for line, new in edit.changes)
 
     def _first_repair(self, parent: Attempt, edits: list[Edit]) -> Attempt | None:
         edits, long_runs = list(edits), 0

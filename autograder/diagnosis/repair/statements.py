@@ -72,8 +72,11 @@ def _stored_otherwise(target: str, sign: str, value: str, values: list[Value]) -
 
 
 def _returns(values: list[Value]) -> Iterator[str]:
-    names = [one for one in values if one.is_name and one.kinds & {*TABLES, "int", "number"}]
+    names = [one for one in values if one.is_name and one.kinds - {"other", "function"}]
     yield from (f"return {one.text}" for one in names)
+    yield from (f"return {flag}" for flag in (True, False))
+    sized = [one.text for one in names if one.is_parameter and not one.kinds & {"int", "number"}]
+    yield from (f"return len({one})" for one in sized)
     tables = [one.text for one in names if one.kinds & TABLES][-6:]
     yield from (f"return {one}, {other}" for one, other in permutations(tables, 2))
 

@@ -14,6 +14,7 @@ from autograder.reference.live import replay
 from autograder.reference.live.oracle import LiveOracle
 from autograder.reference.oracle import REFERENCE, TooManyPaths
 from autograder.values import codec
+from autograder.values.results import is_plain
 
 
 def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> dict[str, str]:
@@ -24,7 +25,7 @@ def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> 
         try:
             rows = [
                 (path.events, [_short(part) for part in path.parts], path.fault and path.fault.kind)
-                for path in replay.paths(code, len(exercise.returns), case.call, None)
+                for path in replay.paths(code, exercise.n_parts, case.call, None)
             ]
         except TooManyPaths:
             return None
@@ -45,7 +46,12 @@ def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> 
     hints = oracle.hints(exercise)
     files: dict[str, Any] = {
         "hints": hints,
-        "about": {"parameters": oracle.parameters(exercise), "size": oracle.code_size(exercise)},
+        "about": {
+            "parameters": oracle.parameters(exercise),
+            "size": oracle.code_size(exercise),
+            "plain": exercise.plain,
+            "starter": exercise.starter,
+        },
         "0": {"paths": {case.key: right[case.key] for case in kept}},
     }
     for number, program in enumerate(hints, 1):
@@ -72,4 +78,6 @@ def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> 
 
 def _short(part: Any) -> Any:
     """Ten decimals are far inside every tolerance, and they halve the key."""
+    if is_plain(part):
+        return part.item()
     return np.where(np.abs(part) < 1e6, np.round(part, 10), part).tolist()

@@ -28,7 +28,7 @@ class Lender:
         values = {key: _value(one) for key, one in given.items()}
         if sum(map(np.size, values.values())) > MAX_NUMBERS:
             return [None, f"{name} was given more than {MAX_NUMBERS:,} numbers"]
-        reply = self.oracle.program(exercise).run(name, len(exercise.returns), Call((), values))
+        reply = self.oracle.program(exercise).run(name, exercise.n_parts, Call((), values))
         if reply.fault or len(args) > len(self.parameters[name]):
             return [None, f"{name} was not called as its docstring says"]
         parts = [part if part.ndim else part.item() for part in reply.parts]

@@ -10,22 +10,24 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from autograder.model.calls import Events, Reply
-from autograder.model.cases import Case, made_by
+from autograder.model.cases import Case
 from autograder.model.counts import Count
 from autograder.model.errors import Problem
 from autograder.model.evidence import Trial
 from autograder.model.homework import Check, Exercise, Homework
 from autograder.model.mistakes import Edit, Hint, Mistake
 from autograder.reference.live import replay, small
+from autograder.reference.live.cases import made_by, returns_tables
 from autograder.reference.live.program import Program
 from autograder.reference.oracle import AND, REFERENCE
 from autograder.runner.proxy import Failed, Proxy
-from autograder.source import dependencies, fragments
+from autograder.source import dependencies, fragments, starter
 from autograder.source.statements import closure
 from autograder.values.adapter import world_adapter
 
@@ -35,11 +37,21 @@ def _parameters(function: Callable[..., object]) -> list[str]:
     return list(inspect.signature(function).parameters)
 
 
+def _catalogue(homework: Homework) -> ModuleType:
+    name = f"solutions.{homework.name}.mistakes"
+    return import_module(name) if find_spec(name) else ModuleType(name)
+
+
 class LiveOracle:
     live = True
 
     def __init__(self, homework: Homework) -> None:
         self.homework = homework
+        if not homework.solution_file.exists():
+            raise Problem(
+                f"{homework.name} has no solution. Write {homework.solution_file} or, if all its "
+                "exercises are included from others, run: rlgrade generate"
+            )
         self.solution = import_module(f"solutions.{homework.name}.{homework.module}")
         self.source = dependencies.text_of(Path(str(self.solution.__file__)))
         self._programs: dict[tuple[str, str], Program] = {}
@@ -49,12 +61,31 @@ class LiveOracle:
         self._counts: dict[tuple[str, str, str], list[Count] | None] = {}
         self._paths: WeakKeyDictionary[Case, dict[tuple[str, Events, int], list[Reply]]]
         self._paths = WeakKeyDictionary()
+        for name, exercise in homework.exercises.items():
+            code = getattr(self.solution, name, None)
+            exercise.is_class = isinstance(code, type)
+            if code and (exercise.is_class or starter.BEGIN in self.source):
+                exercise.starter = starter.stub_of(self.source, name)
+            if code and not exercise.plain:
+                tables = not exercise.is_class and returns_tables(
+                    exercise, code, self._for_checks(exercise)
+                )
+                exercise.plain = not tables
+
+    def _for_checks(self, exercise: Exercise) -> ModuleType:
+        """The solution that a check may ask for: that of the homework that it was written for."""
+        return import_module(f"solutions.{exercise.origin.name}.{exercise.origin.module}")
 
     @cached_property
     def catalogue(self) -> ModuleType:
         """The homework's `mistakes.py`, with any of MISTAKES, VARIANTS and EXPLANATIONS."""
-        name = f"solutions.{self.homework.name}.mistakes"
-        return import_module(name) if find_spec(name) else ModuleType(name)
+        return _catalogue(self.homework)
+
+    def _listed(self, table: str, exercise: Exercise) -> list[Any]:
+        catalogue = (
+            self.catalogue if exercise.origin is self.homework else _catalogue(exercise.origin)
+        )
+        return list(getattr(catalogue, table, {}).get(exercise.name, []))
 
     @cached_property
     def files(self) -> dict[str, Path]:
@@ -66,7 +97,9 @@ class LiveOracle:
         if (name, REFERENCE) not in self._programs:
             used = closure(dependencies.read(self.source), [name])
             if not any(name in one.binds and one.is_definition for one in used):
-                raise Problem(f"The solution of {self.homework.name} has no function {name}.")
+                raise Problem(
+                    f"The solution of {self.homework.name} has no function or class {name}."
+                )
             source = "\n\n".join(one.text for one in used if not one.is_import)
             others = [import_module(module) for module in self.files]
             modules = [self.solution, *(one for one in others if one is not self.solution)]
@@ -79,13 +112,12 @@ class LiveOracle:
         self.hints(exercise)
         return self._programs[exercise.name, program]
 
-    @property
-    def mistakes(self) -> dict[str, list[Mistake]]:
-        return getattr(self.catalogue, "MISTAKES", {})
+    def mistakes(self, exercise: Exercise) -> list[Mistake]:
+        return self._listed("MISTAKES", exercise)
 
     def variants(self, exercise: Exercise) -> list[Program]:
         """The reference, and the other correct programs that learn differently from it."""
-        edits = getattr(self.catalogue, "VARIANTS", {}).get(exercise.name, [])
+        edits = self._listed("VARIANTS", exercise)
         variants = [self.program(exercise).edited(edit) for edit in edits]
         if None in variants:
             raise Problem(f"A variant of {exercise.name} edits code that the solution lacks.")
@@ -94,7 +126,7 @@ class LiveOracle:
     def hints(self, exercise: Exercise) -> dict[str, Hint]:
         if exercise.name not in self._hints:
             hints = {}
-            for mistake in self.mistakes.get(exercise.name, []):
+            for mistake in self.mistakes(exercise):
                 made = [(edit, self.program(exercise).edited(edit)) for edit in mistake.forms]
                 forms = [(edit, form) for edit, form in made if form]
                 if not forms:
@@ -110,13 +142,14 @@ class LiveOracle:
         return self._hints[exercise.name]
 
     def cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
-        return [case for _ in range(check.rounds) for case in made_by(check, rng, self.solution)]
+        given = exercise, check, rng, self._for_checks(exercise)
+        return [case for _ in range(check.rounds) for case in made_by(*given)]
 
-    def short_cases(self, check: Check, rng: np.random.Generator) -> list[Case]:
-        return list(small.short_cases(check, rng, self.solution))
+    def short_cases(self, exercise: Exercise, check: Check, rng: np.random.Generator) -> list[Case]:
+        return list(small.short_cases(exercise, check, rng, self._for_checks(exercise)))
 
     def small_cases(self, exercise: Exercise, rng: np.random.Generator) -> list[Case]:
-        return small.small_cases(exercise, self.program(exercise), self.solution, rng)
+        return small.small_cases(exercise, self.program(exercise), self._for_checks(exercise), rng)
 
     def parameters(self, exercise: Exercise) -> list[str]:
         return _parameters(getattr(self.solution, exercise.name))
@@ -147,7 +180,7 @@ class LiveOracle:
         if key in known:
             return known[key]
         code = self.program(exercise, program)
-        found = replay.paths(code, len(exercise.returns), trial.call, events)
+        found = replay.paths(code, exercise.n_parts, trial.call, events)
 
         def remember() -> Iterator[Reply]:
             # Lazily, because of very many paths the first is usually the one that is wanted.
@@ -163,7 +196,7 @@ class LiveOracle:
         return remember()
 
     def proxy(self, exercise: Exercise, program: Program) -> Proxy:
-        return Proxy(lambda call: program.run(exercise.name, len(exercise.returns), call))
+        return Proxy(lambda call: program.run(exercise.name, exercise.n_parts, call))
 
     def counts(self, exercise: Exercise, program: str, check: Check) -> list[Count] | None:
         key = exercise.name, program, check.name

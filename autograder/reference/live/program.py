@@ -11,7 +11,7 @@ import numpy as np
 
 from autograder.model.calls import TIMEOUT, Call, NoResult, Reply
 from autograder.model.mistakes import FIRST, Edit
-from autograder.runner.calling import InProcess
+from autograder.runner.calling import InProcess, made
 from autograder.source import fragments
 from autograder.source.syntax import statements_in
 
@@ -79,7 +79,7 @@ class Program(InProcess):
         self.turns = MAX_TURNS
         try:
             with np.errstate(all="ignore"):
-                return self.names[self.name](*call.args, **call.kwargs)
+                return made(self.names[self.name], call)
         finally:
             for names, kept in zip(spaces, before, strict=True):
                 names.update(kept)

@@ -9,8 +9,9 @@ from types import ModuleType
 import numpy as np
 
 from autograder.model.calls import Call
-from autograder.model.cases import Case, made_by
+from autograder.model.cases import Case
 from autograder.model.homework import RANDOM, Check, Exercise
+from autograder.reference.live.cases import made_by
 from autograder.reference.live.program import Program
 from autograder.values.adapter import literal, rounded, size
 from autograder.values.calls import SHORT, smaller_calls
@@ -18,9 +19,11 @@ from autograder.values.calls import SHORT, smaller_calls
 FROM_CORE, FROM_OTHERS = 6, 2  # how many of a check's cases are cut down
 
 
-def short_cases(check: Check, rng: np.random.Generator, solution: ModuleType) -> Iterator[Case]:
+def short_cases(
+    exercise: Exercise, check: Check, rng: np.random.Generator, solution: ModuleType
+) -> Iterator[Case]:
     """One round of a check, up to its first long case: those are slow even to make."""
-    return takewhile(lambda case: size(case.call) <= SHORT, made_by(check, rng, solution))
+    return takewhile(lambda case: size(case.call) <= SHORT, made_by(exercise, check, rng, solution))
 
 
 def small_cases(
@@ -30,18 +33,22 @@ def small_cases(
         case
         for maker in exercise.example_makers
         for _ in range(maker.rounds)
-        for case in made_by(maker, rng, solution)
+        for case in made_by(exercise, maker, rng, solution)
     ]
     for check in exercise.checks if not cases else ():
         if check.kind == RANDOM and check.view is exercise.core.view:
-            rounds = (one for _ in range(check.rounds) for one in short_cases(check, rng, solution))
+            rounds = (
+                one
+                for _ in range(check.rounds)
+                for one in short_cases(exercise, check, rng, solution)
+            )
             for case in islice(rounds, FROM_CORE if check is exercise.core else FROM_OTHERS):
                 if case.answers:  # a written answer belongs to its own call
                     cases.append(case)
                     continue
                 for call in _ever_smaller(case.call, rng)[-3:]:
                     call = call.map(rounded)
-                    if not reference.run(exercise.name, len(exercise.returns), call).fault:
+                    if not reference.run(exercise.name, exercise.n_parts, call).fault:
                         cases.append(Case(call))
     distinct = {repr(case.call.map(literal)): case for case in cases}
     return sorted(distinct.values(), key=lambda case: size(case.call))
