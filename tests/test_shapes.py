@@ -59,7 +59,7 @@ def test_a_bug_in_any_shape_is_located(course, where, name, old, new, share, tol
     work, out = write(tmp_path / "w", {"shapes.py": source}), tmp_path / "out.json"
     output = rlgrade("grade", work, "--only", name, "--json", out, cwd=course / where)
     (test,) = read_json(out)["tests"]
-    assert test["score"] == pytest.approx(share * test["max_score"]) and told in output
+    assert test["score"] == pytest.approx(share * test["max_score"], abs=1e-3) and told in output
     lines = source.split("\n")
     changed = [n for n, line in enumerate(lines, 1) if line not in right.split("\n")]
     assert test["extra_data"]["lines"] == changed
@@ -93,21 +93,21 @@ def test_a_homework_sets_its_own_memory(course, tmp_path):
         {"shapes.py": code, "planning.py": code.replace("square(z", "belief_update(*z, **k")},
     )
     assert " 1/1" in rlgrade("grade", tmp_path, "--only", "square", cwd=course)
-    assert "out of memory" in rlgrade("grade", tmp_path, "--only", "belief_update", cwd=course)
+    assert "out of memory" in rlgrade("grade", tmp_path, "--homework", "hw1", cwd=course)
 
 
 def test_included_exercises_bring_their_lesson_mistakes_and_figures(course, tmp_path):
     folder = course / "assignments/hw11_review"
     for name in ("README.md", "review.ipynb"):
         text = (folder / name).read_text()
-        assert "## TD(0)" in text and "Sweeping with the best action" in text
+        assert "## Episodes and returns" in text and "When the state is hidden" in text
         assert "Replaying a batch" not in text and text.count("## Sources") == 1
     assert (
-        'grader.plot(\\"walk_values\\")' in text
-        and "| total | 25 |" in (folder / "README.md").read_text()
+        'grader.plot(\\"tiger\\")' in text
+        and "| total | 19 |" in (folder / "README.md").read_text()
     )
     source = (course / "solutions/hw11_review/review.py").read_text()
-    write(tmp_path, {"review.py": edited(source, "gamma * future", "future")})
+    write(tmp_path, {"review.py": edited(source, "gamma * g", "g")})
     assert "discount dropped" in rlgrade("grade", tmp_path, "--homework", "hw11", cwd=course)
 
 

@@ -60,7 +60,8 @@ def _without_spare_marks(source: str) -> str:
     def drop(*indices: int) -> None:
         fewer = ["" if index in indices else piece for index, piece in enumerate(pieces)]
         with suppress(SyntaxError):
-            if ast.dump(ast.parse("".join(fewer))) == tree:
+            # Newer Pythons need fewer, and the result must be the same on all of them.
+            if ast.dump(ast.parse("".join(fewer), feature_version=(3, 10))) == tree:
                 pieces[:] = fewer
 
     opened, previous = [], 0
