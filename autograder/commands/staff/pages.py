@@ -89,6 +89,7 @@ def make_page(homework: Homework, for_students: bool = False) -> str:
         f"one long run, and {homework.seconds_per_exercise:g} s for all the checks of one "
         "exercise.",
         f"- Code that is right but for one bug keeps at least {homework.slip_credit:.0%} of that "
-        "exercise's points. A bug in a helper costs points in one exercise only.",
+        "exercise's points. A bug in a helper costs points in one exercise only, if the grader "
+        "can put it right.",
     ]
     return "\n".join(lines) + "\n"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.profile import SCALARS, TABLES, Kinds, Value, is_value, source_of
@@ -37,6 +37,7 @@ ALIKE = [
     ["int", "float"],
 ]
 ALONG_AXIS = {"max", "min", "sum", "mean", "argmax", "argmin", "var", "std", "amax", "cumsum"}
+LISTS = {"table1", "items", "tuple", "text"}
 LARGE = 20  # a constant from here up is a cap or a sentinel, and not part of a formula
 
 
@@ -88,6 +89,10 @@ def changes(site: Site, signatures: dict[str, list[str]]) -> Iterator[Change]:
             yield from _of_arithmetic(site, node)
         case ast.Compare(left, [_], [right]):
             old = site.line.encode()[left.end_col_offset : right.col_offset].decode().strip(" ()")
+            if isinstance(right, ast.List | ast.Tuple) and not right.elts:
+                yield f"len({site.of(left)}) {old} 0", ideas.EMPTY, 0
+            for index, sign in product((0, 1), "<>") if _has_pairs(site) else ():
+                yield f"{site.of(left)}[{index}] {sign} {site.of(right)}[{index}]", ideas.SHAPE, 1
             for sign in next((group for group in COMPARISONS if old in group), ["==", "!="]):
                 yield f"{site.of(left)} {sign} {site.of(right)}", ideas.OPERATOR, 0
         case ast.BoolOp(op, operands):
@@ -108,6 +113,12 @@ def changes(site: Site, signatures: dict[str, list[str]]) -> Iterator[Change]:
             yield site.of(value), ideas.EXTRA, 1
     if not isinstance(node, ast.Constant):
         yield from _wrapped(site)
+
+
+def _has_pairs(site: Site) -> bool:
+    """Is a name in this expression a plain tuple?"""
+    names = {one.id for one in ast.walk(site.node) if isinstance(one, ast.Name)}
+    return any(one.text in names for one in site.names("tuple"))
 
 
 def _other_values(site: Site) -> Iterator[Change]:
@@ -277,6 +288,12 @@ def _of_call(site: Site, node: ast.Call, signatures: dict[str, list[str]]) -> It
         yield from ((f" {sign} ".join(given[:2]), ideas.FUNCTION, 2) for sign in "+-*")
     if name in ("sort", "sorted") and "reverse" not in passed:
         yield calling([*given, "reverse=True"]), ideas.DIRECTION, 0
+    if name in ("sort", "sorted", "max", "min") and "key" not in passed and site.names("items"):
+        for index in (0, 1):
+            yield calling([*given, f"key=lambda _0: _0[{index}]"]), ideas.ARGUMENTS, 1
+    in_place = name in ("sort", "reverse", "append", "extend", "insert", "remove")
+    if in_place and receivers and not isinstance(site.parent, ast.Expr):
+        yield f"{site.text} or {site.of(receivers[0])}", ideas.IN_PLACE, -1
     if name == "bincount":
         for size in site.sizes():
             yield calling([*given, f"minlength={size}"]), ideas.ARGUMENTS, 0
@@ -374,12 +391,17 @@ def _wrapped(site: Site) -> Iterator[Change]:
             yield f"{kind}({text})", ideas.RESULT, 1
         if site.node is getattr(parent, "iter", None):  # it may change while the loop runs
             yield f"list({text})", ideas.SHARED, 1
+    if isinstance(parent, ast.AugAssign) and parent.value is site.node and site.names(*LISTS):
+        yield from ((one, ideas.SHAPE, 1) for one in (f"[{text}]", f"({text},)"))
+    for end in site.names("int") if returned and kinds & LISTS else ():
+        yield f"{text}[:{end.text}]", ideas.DIRECTION, 1
     if "dict" in kinds and not indexed:
         yield from ((f"{text}.{part}()", ideas.SHAPE, 1) for part in ("values", "items"))
     if "int" in kinds and not indexed:  # a position, where the item in that position belongs
         for table in site.names("dict", "table1"):
             yield f"list({table.text})[{text}]", ideas.OTHER_VALUE, 2
     if "function" in kinds:
+        yield f"{text}()", ideas.NOT_CALLED, -isinstance(parent, ast.Expr)
         for value in site.values:
             if value.kinds & SCALARS:
                 yield f"{text}({value.text})", ideas.SHAPE, 1

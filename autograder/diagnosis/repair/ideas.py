@@ -21,15 +21,18 @@ STORING = "Look at how this result is kept: where, and whether it replaces or ad
 UNWANTED = "This statement does something that it should not."
 PLACE = "This statement runs at the wrong moment. Look at its place and its indentation."
 ABSENT = "A statement is missing at about this point."
+IN_PLACE = "A method here changes its list and returns None, yet its result is used."
+NOT_CALLED = "A function is named here, but never called."
 FLOW = "Look at where the program goes next from here."
 
 CAP = "A fixed limit here stops it early on long inputs. There should be no cap."
 SENTINEL = "A fixed number stands in for infinity here, and real values can lie beyond it."
 MARGIN = "A small fixed number here is too coarse for some inputs."
 RESULT = "The work is done, but it is not returned in the form that the docstring asks for."
+EMPTY = "Think about what happens here when there are no items at all."
 SYNTAX = "Python cannot read this line as it stands."
 SIGNATURE = "Its parameters are not those of the stub."
 SWAPPED = "The results are right, but they are returned in the wrong order."
 REMOVING = (EXTRA, UNWANTED, OTHER_VALUE)  # these can turn a rare bug into a common one
 # With one of these faults, the code is still right on ordinary input.
-MINOR = (CAP, SENTINEL, MARGIN, RESULT, SIGNATURE, SWAPPED)
+MINOR = (CAP, SENTINEL, MARGIN, EMPTY, RESULT, SIGNATURE, SWAPPED)

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from autograder.diagnosis.repair import ideas
-from autograder.diagnosis.repair.expressions import NP, SIGNS, Change
+from autograder.diagnosis.repair.expressions import LISTS, NP, SIGNS, Change
 from autograder.diagnosis.repair.listing import CLAUSE, Edit, Line, Lines, Listing, end_of, parsed
 from autograder.diagnosis.repair.profile import TABLES, Profile, Value, source_of
 from autograder.model.calls import Call
+from autograder.source.fragments import words
 
 ADD_AT = f"{NP}.add.at"
 
@@ -144,6 +145,7 @@ class Body:
                 closes = stop not in self.function or lines[stop].depth < first.depth
                 if closes if by < 0 else lines[start - 1].depth > first.depth:
                     yield self._edit(dict(shifted), ideas.PLACE, 1)
+        yield from self._for_no_items(start)
         if not first.opens_block:
             for test, idea in self._tests(start):
                 guarded = (first.reading(f"if {test}:"), *_shifted(own, 1))
@@ -153,6 +155,17 @@ class Body:
                 if lines[index].text == "else:" and lines[index].depth == first.depth:
                     always = lines[index].reading("if True:")
                     yield self._edit({lines[index]: (always,)}, ideas.FLOW, 1)
+
+    def _for_no_items(self, index: int) -> Iterator[Edit]:
+        """Return early, before a statement that takes it for granted that a list has items."""
+        line = self.lines[index]
+        for one in self.profile.values(self.part, index):
+            concerned = one.text in words(line.text) or line.text.startswith("return ")
+            if one.is_parameter and one.kinds & LISTS and concerned:
+                test = line._replace(text=f"if not len({one.text}):", number=-line.number)
+                for result in (one.text, "0", "[]", "False", "True"):
+                    leave = test._replace(depth=line.depth + 1, text=f"return {result}")
+                    yield self._edit({line: (test, leave, line)}, ideas.EMPTY, 1)
 
     def _tests(self, index: int) -> Iterator[tuple[str, str]]:
         """Conditions under which alone a statement might belong."""
