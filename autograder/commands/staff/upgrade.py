@@ -66,12 +66,13 @@ class Upgrade:
             if name.startswith((*CONTENT, "shared")) and name.endswith(".py")
             if not _homework_of(name) and self._differs(name)
         ]
-        held = set(map(_homework_of, self.new if common else self.changed))
-        # A new homework of ours is not added beside one that the course has given its number.
+        held = set(map(_homework_of, self.new if common else self.changed)) - {""}
         present = {path.parent.name for path in self.folder.glob("assignments/*/checks.py")}
-        ours = set(map(_homework_of, self.new))
+        ours = set(map(_homework_of, self.new)) - {""}
+        # A new homework of ours may build on those that are held, or share a number with theirs.
         taken = {name.split("_")[0] for name in present - ours}
-        return (held | {name for name in ours - present if name.split("_")[0] in taken}) - {""}
+        added = ours - present - set(map(_homework_of, self.old))
+        return held | {name for name in added if held & ours or name.split("_")[0] in taken}
 
     def _differs(self, name: str) -> bool:
         """Does this release change the file?"""
@@ -93,6 +94,8 @@ class Upgrade:
         for homework in sorted(held):
             if (self.folder / "assignments" / homework).exists():
                 print(f"kept      {homework}, since you changed it or a file that it rests on")
+            elif homework not in map(_homework_of, self.old):
+                print(f"left out  the new {homework}, which may not suit your changes")
         self._migrate()
         write_manifest(self.folder)
 
