@@ -44,16 +44,15 @@ def _losses(root: Path, sample: Path, name: str, first: int) -> list[str]:
 
 def main() -> None:
     course = Course.find()
-    for sample in sorted(
-        path.parent for path in course.root.glob("tests/submissions/*/control.py")
-    ):
+    for sample in sorted({path.parent for path in course.root.glob("tests/submissions/*/*.py")}):
+        written = [one for one in course.homeworks() if (sample / f"{one.module}.py").exists()]
         tasks = [
-            (course.root, sample, name, first)
-            for name in course.names()
+            (course.root, sample, homework.name, first)
+            for homework in written
             for first in range(0, SEEDS, AT_A_TIME)
         ]
         losses = [loss for found in each(_losses, tasks, sample.name) for loss in found]
-        exercises = sum(len(homework.exercises) for homework in course.homeworks())
+        exercises = sum(len(homework.exercises) for homework in written)
         print(
             *losses,
             f"{sample.name}: {len(losses)} of {exercises * SEEDS} gradings lost points",

@@ -116,7 +116,7 @@ def _formats(folder: Path) -> None:
 
 def _released(folder: Path) -> None:
     row(
-        "release, all four homeworks",
+        "release, all homeworks",
         cost(*RLGRADE, "release", "--out", folder, cwd=COURSE.root, times=1),
     )
     for name in ("hw2_prediction", "hw3_control"):
@@ -177,11 +177,11 @@ def main() -> None:
                 f"{_save_to_verdict(folder, file, exercise):6.2f} s",
             )
         row(
-            "figures, all four homeworks",
+            "figures, all homeworks",
             cost(*RLGRADE, "figures", PLAIN, "--out", folder, cwd=COURSE.root, times=1),
         )
         row(
-            "verify, all four homeworks, 5 seeds",
+            "verify, all homeworks, 5 seeds",
             cost(*RLGRADE, "verify", cwd=COURSE.root, times=1),
         )
         _released(folder)

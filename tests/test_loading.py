@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from autograder.report import text
-from tests.support import by_name, graded, lost, run, told, write
+from tests.support import by_name, graded, lost, rlgrade, run, told, write
 from tests.test_finding import notebook
 from tests.test_notebook_kernel import execute
 
@@ -248,3 +248,12 @@ def test_a_bug_in_a_helper_file_is_located(cell, tmp_path):
     tools = "def ahead(P, v):\n    total = P @ v\n    return total + v[0]"
     (result,) = result_of(tmp_path, cell, main, **{"tools.py": tools}).exercises
     assert result.repaired and result.spots[0].place.endswith("tools.py:3")
+
+
+def test_an_experiment_cannot_spoil_the_students_files_where_there_are_no_walls(tmp_path):
+    saved = str(write(tmp_path, {"results.csv": "hours of work"}) / "results.csv")
+    code = f"{HEAD}\n{RIGHT}\nopen({saved!r}, 'w')\nimport os\nos.remove({saved!r})"
+    work = write(tmp_path / "work", {"planning.py": code})
+    output = rlgrade("grade", work, "--trust", "--only", "action_values")
+    assert (tmp_path / "results.csv").read_text() == "hours of work"
+    assert "10/10" in output and "cannot change" in " ".join(output.split())

@@ -313,7 +313,14 @@ def test_rounding_beside_huge_values_costs_nothing(tmp_path):
 
 
 def test_a_seeded_sample_of_faulty_programs_keeps_its_rates():
-    files = sorted(ROOT.glob("tests/submissions/*.txt"))
+    # These four sets only, so that the sample stays the same when another is added.
+    names = (
+        "control_off_policy",
+        "control_off_policy_2",
+        "planning_prediction",
+        "planning_prediction_2",
+    )
+    files = [ROOT / f"tests/submissions/{name}.txt" for name in names]
     programs = [one for path in files for one in repair.read(path)]
     sample = random.Random(0).sample(programs, 30)
     results = [repair.graded(ROOT, program) for program in sample]

@@ -21,6 +21,7 @@ import numpy.random  # (now, while the grader is busy with its own start)
 
 from autograder.model.calls import ERROR, Fault, Reply
 from autograder.runner.calling import execute, look_up, read_answers
+from autograder.runner.guard import Guard
 from autograder.runner.loader import Loader
 from autograder.runner.output import HeadAndTail
 from autograder.runner.patching import Patcher
@@ -52,10 +53,11 @@ def main() -> None:
     send(confined=True)
 
     output = _tame()
-    if setup["like the server"]:
-        _refuse_what_the_server_would(str(Path.cwd()), sys.modules["shared"].__path__[0])
+    guard = Guard(Path.cwd(), setup["like the server"])
+    if setup["secrets"] is None:
+        sys.addaudithook(guard)
     loader = Loader(setup["plan"], Path.cwd(), lambda step, seconds: send(at=step, seconds=seconds))
-    names = loader.load()
+    names, guard.is_loading = loader.load(), False
     send(problems=loader.problems, stopped=loader.stopped)
 
     def borrow(name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
@@ -141,22 +143,6 @@ def _limit(memory: int) -> None:
         hard = resource.getrlimit(kind)[1]
         limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         resource.setrlimit(kind, (limit, limit))
-
-
-def _refuse_what_the_server_would(*folders: str) -> None:
-    """Where there are no walls, this warns of them. It keeps out nobody who tries."""
-    allowed = tuple(map(os.path.realpath, (*folders, sys.prefix, sys.base_prefix, os.devnull)))
-    allowed += (str(Path(__file__).resolve().parents[1]), "/proc", "/sys", "/etc", "/usr", "/dev")
-
-    def hook(event: str, given: tuple[Any, ...]) -> None:
-        if event in ("subprocess.Popen", "os.system", "os.fork", "socket.connect"):
-            raise PermissionError("The server lets your code start no program and use no network.")
-        if event == "open" and isinstance(given[0], str | os.PathLike):
-            path = os.path.realpath(given[0])
-            if not path.startswith(allowed) and "__pycache__" not in path:
-                raise PermissionError(f"{given[0]} is not among your files, so not on the server.")
-
-    sys.addaudithook(hook)
 
 
 def _tame() -> HeadAndTail:
