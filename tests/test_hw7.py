@@ -61,7 +61,7 @@ def test_the_cars_looked_up_features_are_the_coders_own(rng):
 
     class Direct:
         def make(self, made):
-            return [coder.active(*step.args) for step in made.steps]
+            return [coder.active(*one.args) for _name, one in made.methods]
 
     tables = figures.tabulated(Direct())
     inside = rng.uniform(figures.CAR_LOW, figures.CAR_HIGH, (200, 2))

@@ -65,7 +65,7 @@ class TileCoder:
         raise NotImplementedError  # Replace this line, then: make grade ONLY=TileCoder
 
     def features(self, point: Table) -> Table:
-        """A vector of `n_features()` numbers: 1 at the point's active features, and 0 elsewhere."""
+        """A new vector of `n_features()` numbers: 1 at the active features, and 0 elsewhere."""
         raise NotImplementedError  # Replace this line, then: make grade ONLY=TileCoder
 
 

@@ -315,7 +315,7 @@ def mountain_car(learn: Proxy, rng: Generator) -> float:
     return float((w @ bumps(np.array([-0.5, 0.0]))).max())
 
 
-@replay_buffer.random(3)
+@replay_buffer.random(4)
 def keeps_the_latest(rng: Generator) -> Call:
     """Keeps the latest steps, up to its capacity, and lists them oldest first."""
     capacity = between(rng, 2, 4)
@@ -331,7 +331,7 @@ def fills_up(rng: Generator) -> Call:
     return made
 
 
-@replay_buffer.random(2, rounds=4, repeats=3)
+@replay_buffer.random(3, rounds=4, repeats=3)
 def samples(rng: Generator) -> Iterator[Call]:
     """Samples only from the steps that it holds now, and leaves them as they are."""
     for capacity, added in ((5, 3), (2, 5)):
@@ -360,7 +360,7 @@ def three_into_two() -> Case:
     return expect(made, [None, None, None, 2, steps[1:]])
 
 
-replay_buffer.counts(3)(frequencies.evenly)
+replay_buffer.counts(2)(frequencies.evenly)
 
 
 def target_checks(exercise: Exercise, claim: str) -> None:

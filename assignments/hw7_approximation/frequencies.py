@@ -9,7 +9,7 @@ from numpy.random import Generator
 from assignments.hw3_control.frequencies import choice_counts
 from assignments.hw7_approximation.inputs import holding, numbered, rows
 from autograder.authoring import Count, Proxy, count, repeats
-from shared import Table
+from shared import Step, Table
 from shared.envs import Recorder, Scripted
 from shared.envs.approximate import aggregated
 
@@ -57,7 +57,12 @@ def batches(buffer: Proxy, rng: Generator, capacity: int, added: int, sizes: lis
     made = holding(capacity, [numbered(state) for state in range(added)])
     for size in sizes:
         made = made.then("sample", size, rng=rng)
-    return np.array([added - 1 - step[0] for batch in buffer.make(made)[added:] for step in batch])
+    drawn = buffer.make(made)[added:]
+    try:
+        states = np.array(drawn, dtype=float).reshape(sum(sizes), len(Step._fields))[:, 0]
+    except (TypeError, ValueError):  # what it drew are not so many steps, so none of them counts
+        return np.full(sum(sizes), -1)
+    return np.asarray(added - 1 - np.nan_to_num(states).clip(-1, added).astype(int))
 
 
 def evenly(buffer: Proxy, rng: Generator) -> Iterator[Count]:

@@ -31,7 +31,7 @@ def signed(rng: Generator, shape: Any) -> Table:
 
 def one_hot(rng: Generator, shape: Any) -> Table:
     """With these, huge numbers of one sign never cancel, which float32 could not bear."""
-    return np.eye(shape[1])[np.arange(shape[0]) % shape[1]]
+    return np.asarray(np.eye(shape[1])[np.arange(shape[0]) % shape[1]])
 
 
 def bumps(state: Table) -> Table:

@@ -75,7 +75,7 @@ class TileCoder:
         return numbers
 
     def features(self, point: Table) -> Table:
-        """A vector of `n_features()` numbers: 1 at the point's active features, and 0 elsewhere."""
+        """A new vector of `n_features()` numbers: 1 at the active features, and 0 elsewhere."""
         x = np.zeros(self.n_features())
         x[self.active(point)] = 1
         return x
@@ -104,7 +104,7 @@ def semi_gradient_td(
             x = features(step.state)
             future = 0.0
             if not step.terminated:
-                future = w @ features(step.next_state)
+                future = float(w @ features(step.next_state))
             w += alpha * (step.reward + gamma * future - w @ x) * x
     return w
 

@@ -354,6 +354,16 @@ REPLAY_BUFFER = [
         },
     ),
     Mistake(
+        "samples empty slots",
+        "Until the buffer is full, it draws slots that hold no step. Draw among those held now.",
+        {
+            SAMPLE: (
+                "slots = self.steps + [None] * (self.capacity - held)\n"
+                "        return [slots[draw([1 / len(slots)] * len(slots), rng)] for _ in range(n)]"
+            )
+        },
+    ),
+    Mistake(
         "newest step never drawn",
         "One end of the buffer is never sampled. Check whether your range includes its upper end.",
         {"held = len(self.steps)": "held = max(len(self.steps) - 1, 1)"},
