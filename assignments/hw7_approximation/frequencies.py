@@ -67,21 +67,18 @@ def batches(buffer: Proxy, rng: Generator, capacity: int, added: int, sizes: lis
 
 def evenly(buffer: Proxy, rng: Generator) -> Iterator[Count]:
     """Draws every step that it holds equally often, independently, and with replacement."""
+    # No count takes two steps of one batch as two tries, so that a mistake's counts are repeatable.
     for capacity, added in ((4, 6), (9, 5)):
         held = min(capacity, added)
-        at, ages = (
-            f"Holding {held} steps of {capacity},",
-            batches(buffer, rng, capacity, added, [3] * 300),
-        )
+        at, each = f"Holding {held} steps of {capacity},", 1 / held
+        first, second, last = batches(buffer, rng, capacity, added, [3] * 400).reshape(-1, 3).T
         for age in range(held):
-            yield count(
-                f"{at} it drew the one added {age} before the newest", ages == age, 1 / held
-            )
-        first, second = ages[::3], ages[1::3]
-        yield count(f"{at} a batch began with one step twice", first == second, 1 / held)
-        yield count(f"{at} a batch began with the oldest", first == held - 1, 1 / held)
-        yield count(f"{at} a batch began as the one before did", np.diff(first) == 0, 1 / held)
-    twice = np.concatenate([batches(buffer, rng, 6, 6, [4] * 15) for _ in range(2)])
+            which = f"the one added {age} before the newest"
+            yield count(f"{at} a batch began with {which}", first == age, each)
+            yield count(f"{at} a batch ended with {which}", last == age, each)
+        yield count(f"{at} a batch began with one step twice", first == second, each)
+        yield count(f"{at} a batch began as the one before did", np.diff(first) == 0, each)
+    twice = np.concatenate([batches(buffer, rng, 6, 6, [1] * 40) for _ in range(2)])
     yield repeats("The same long series of steps was drawn twice", twice, 1 / 6)
-    ages = batches(buffer, rng, 200, 200, [50] * 8)
+    ages = batches(buffer, rng, 200, 200, [1] * 200)
     yield count("Holding 200 steps, it drew one of the older half", ages >= 100, 1 / 2)
