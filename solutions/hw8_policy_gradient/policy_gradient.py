@@ -213,7 +213,7 @@ def actor_critic(
             next_state, reward, terminated, truncated, _info = env.step(action)
             future = 0.0
             if not terminated:
-                future = w @ features(next_state)
+                future = float(w @ features(next_state))
             delta = float(reward) + gamma * future - w @ x
             w += alpha_w * delta * x
             theta += alpha_theta * gamma**t * delta * log_policy_gradient(theta, x, action)
