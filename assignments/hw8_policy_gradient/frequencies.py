@@ -17,7 +17,7 @@ from shared.envs.scripted import Script
 CHANCES = np.array([[0.3, 0.6, 0.1], [0.5, 0.15, 0.35], [0.001, 0.001, 0.998]])
 ROWS = [[1.0, 0.0, 1.0], [0.0, -2.0, 1.0], [0.5, -1.0, 0.0]]
 THETA = np.linalg.solve(ROWS, np.log(CHANCES) + np.array([[3.0], [1.0], [8.0]])).T
-N_PAIRS = 150
+N_STATES = 150
 
 
 def actions_played(
@@ -74,20 +74,18 @@ def counts_checks(exercise: Exercise, learner: Learner) -> None:
     @exercise.counts(1)
     def follows_updates(learn: Proxy, rng: Generator) -> Iterator[Count]:
         """Draws from the policy as the latest update left it."""
-        # Each state is met twice, and starts with two even actions. The first visit pays 2, which
-        # moves the preferences to 1 for the action played and -1 for the other.
+        # Each state is met three times, and starts with two even actions. Only the first visit
+        # pays. That moves the preferences to 1 for the action played and -1 for the other.
         scripts: list[Script] = []
-        for state in range(N_PAIRS):
+        for state in range(N_STATES):
             if learner.bootstraps:
-                scripts.append(([state] * 3, [2.0, 0.0], "terminated"))
+                scripts.append(([state] * 4, [2.0, 0.0, 0.0], "terminated"))
             else:
-                scripts += [([state] * 2, [reward], "terminated") for reward in (2.0, 0.0)]
-        features, theta = partial(unit_features, n_states=N_PAIRS), np.zeros((2, N_PAIRS))
+                scripts += [([state] * 2, [reward], "terminated") for reward in (2.0, 0.0, 0.0)]
+        features, theta = partial(unit_features, n_states=N_STATES), np.zeros((2, N_STATES))
         played = actions_played(learn, learner, rng, scripts, features, theta)
-        first, second = played.reshape(-1, 2).T
+        first, second, third = played.reshape(-1, 3).T
         yield count("Of two actions with equal preferences, it chose the first", first == 0, 0.5)
-        yield count(
-            "Right after an update should have put an action's preference 2 ahead, it chose it",
-            second == first,
-            float(1 / (1 + np.exp(-2))),
-        )
+        for later, when in ((second, "Right after"), (third, "On the second visit after")):
+            what = f"{when} an update that should put an action's preference 2 ahead, it chose it"
+            yield count(what, later == first, float(1 / (1 + np.exp(-2))))

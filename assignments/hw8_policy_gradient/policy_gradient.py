@@ -25,14 +25,12 @@ graded. Initial weights are floats, and not always zero. Lists and float32 are f
 compared to within 1e-5 * (1 + |result|).
 """
 
-from typing import Any
 import numpy as np  # noqa: F401
-from gymnasium import Env
 from numpy.random import Generator
 
 from shared import Table
 from shared.envs import Scripted  # noqa: F401
-from shared.envs.corridor import Features
+from shared.envs.corridor import AnyEnv, Features
 
 
 def softmax_policy(theta: Table, x: Table) -> Table:
@@ -67,7 +65,7 @@ def log_policy_gradient(theta: Table, x: Table, action: int) -> Table:
 
 
 def reinforce(
-    env: Env[Any, int],
+    env: AnyEnv,
     features: Features,
     theta: Table,
     *,
@@ -97,7 +95,7 @@ def reinforce(
 
 
 def reinforce_with_baseline(
-    env: Env[Any, int],
+    env: AnyEnv,
     features: Features,
     theta: Table,
     w: Table,
@@ -132,7 +130,7 @@ def reinforce_with_baseline(
 
 
 def actor_critic(
-    env: Env[Any, int],
+    env: AnyEnv,
     features: Features,
     theta: Table,
     w: Table,

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
 from shared.envs.tabular import Outcome, Tabular
 from shared.episodes import Table
 
+AnyEnv = gym.Env[Any, int]  # its states need not be numbered
 Features = Callable[[Any], Table]  # from a state to its vector of features
 
 

@@ -66,7 +66,6 @@ BOTH_FLAGS = Mistake(
 LEARNING = [
     DISCOUNT_DROPPED,
     DISCOUNT_FIXED,
-    REWARD_DISCOUNTED,
     OWN_ROW_ONLY,
     Mistake(
         "gamma**t left out",
@@ -75,8 +74,9 @@ LEARNING = [
         {"gamma**t * ": ""},
     ),
     Mistake(
-        "steps counted from 1",
-        "Every update of the policy is too small by a factor of gamma. The first step has t = 0.",
+        "gamma once too often",
+        "Every update of the policy is too small by a factor of gamma. The first step has t = 0, "
+        "and the first reward of a return is not discounted.",
         {"gamma**t": "gamma ** (t + 1)"},
     ),
     Mistake(
@@ -173,6 +173,7 @@ MONTE_CARLO = [
     ),
 ]
 WITH_VALUES = [
+    REWARD_DISCOUNTED,  # without values, this is the same as gamma once too often
     Mistake(
         "delta worked out twice",
         "The policy's update uses a new delta, taken after w has moved. Both use the same one.",
