@@ -44,7 +44,8 @@ def draw_returns(lines: list[Line], axes: Axes) -> None:
 )
 def short_corridor(lines: list[Line], axes: Axes) -> None:
     """Sutton & Barto, Figure 13.1, with far fewer than its 100 runs, and at most 500 steps an
-    episode. The policy starts by going right 5% of the time. The best one earns -11.66 (dashed)."""
+    episode. The policy starts by going right 5% of the time. The best one earns -11.66 (dashed).
+    In these few runs the largest step size does best, where the book prefers the middle one."""
     draw_returns(lines, axes)
 
 
@@ -74,8 +75,8 @@ def balancing(learn: Proxy, rng: Generator, learner: Learner, alpha: float) -> T
 )
 def cart_pole(lines: list[Line], axes: Axes) -> None:
     """Gymnasium's CartPole-v1, cut off at 200 steps, with γ = 0.9. The policy's step sizes are
-    0.03, 0.1 and 0.2. Values start at 10, and theirs is 0.1. Random pushes last about 22 steps
-    (dashed)."""
+    0.03, 0.1 and 0.2. Values start at 10, and move with a step size of 0.1. Random pushes last
+    about 22 steps (dashed)."""
     axes.axhline(22, color="0.4", linestyle="--", linewidth=1)
     for line in lines:
         line.plot(axes, range(3, 50, 5))
