@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import gymnasium
+import numpy as np
 from numpy.random import Generator
 
 from assignments.cases import Numbers, between, coarse, fraction, mixed, uniform, zeros
 from autograder.authoring import Call, Exercise, Rng, call
 from shared import Table
 from shared.envs import Scripted
-from shared.envs.corridor import Features, listed_features, pole_features
+from shared.envs.corridor import Features, listed_features
 
 ENDINGS = ("terminated", "truncated", "both")
 N_STATES = 3
@@ -61,6 +62,12 @@ def losses(rng: Generator, shape: Any) -> Table:
 
 def hundreds(rng: Generator, shape: Any) -> Table:
     return uniform(rng, 100, 900, shape, digits=0)
+
+
+def products(state: Table) -> Table:
+    """25 features for CartPole. With so many, a report prefers to show a scripted case."""
+    terms = np.array([1.0, *np.tanh(state.tolist())])
+    return np.outer(terms, terms).ravel()
 
 
 def scripted(
@@ -168,9 +175,9 @@ def replay_checks(exercise: Exercise, learner: Learner, claim: str) -> None:
         )
         yield learner.call(
             gymnasium.make("CartPole-v1", max_episode_steps=18),
-            pole_features,
-            small(rng, (2, 4)),
-            small(rng, 4),
+            products,
+            small(rng, (2, 25)),
+            small(rng, 25),
             n_episodes=3,
             gamma=0.9,
             alpha=0.01,
