@@ -21,6 +21,8 @@ from autograder.values.codec import class_named, encode, name_of
 from autograder.values.layout import sequence
 from shared import Misuse, Step
 
+UNSCRIPTED = 150  # the size of a world whose episodes cannot be done on paper
+
 
 def _is(value: Any, name: str) -> bool:
     return type(value).__name__ == name and type(value).__module__.startswith("shared.")
@@ -111,6 +113,8 @@ class World(WorldAdapter):
         return "\n".join(f"from {kind.__module__} import {kind.__name__}" for kind in kinds)
 
     def size(self, value: Any) -> int:
+        if self.has_luck(value):
+            return UNSCRIPTED
         return 5 * sum(len(rewards) for _, rewards, _ in _scripts(value))
 
     def smaller(self, value: Any) -> Iterable[Any]:

@@ -23,7 +23,7 @@ class Guard:
 
     def __init__(self, room: Path, like_the_server: bool) -> None:
         self.like_the_server, self.is_loading = like_the_server, True
-        self._own = tuple(map(os.path.realpath, (room, os.devnull)))
+        self._own = (os.path.realpath(room), os.path.realpath(os.devnull))
         libraries = [*SYSTEM, str(PACKAGE), *sys.modules["shared"].__path__]
         self._readable = (*self._own, *map(os.path.realpath, libraries))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 import textwrap
 from typing import NamedTuple
 
@@ -45,16 +46,19 @@ def make_stub(homework: Homework, solution: str) -> Stub:
 
 def _imports(tree: ast.Module, words: set[str], typed: set[str]) -> str:
     """Those that signatures and doctests use, and those that a failure's pasted call needs."""
-    groups: dict[bool, list[str]] = {False: [], True: []}
+    groups: dict[str, list[str]] = {"python": [], "libraries": [], "ours": []}
     for node in tree.body:
         if isinstance(node, ast.Import | ast.ImportFrom):
-            ours = (getattr(node, "module", "") or "").startswith(COURSE_PACKAGES)
+            top = (getattr(node, "module", "") or node.names[0].name).split(".")[0]
+            group = "python" if top in sys.stdlib_module_names else "libraries"
             names = [a for a in node.names if (a.asname or a.name) in words | {"np", "Step"}]
             if names:
                 node.names = names
                 used = all((alias.asname or alias.name) in typed for alias in names)
-                groups[ours].append(ast.unparse(node) + "  # noqa: F401" * (not used))
-    return "\n\n".join("\n".join(group) for group in groups.values() if group)
+                groups["ours" if top in COURSE_PACKAGES else group].append(
+                    ast.unparse(node) + "  # noqa: F401" * (not used)
+                )
+    return "\n\n".join("\n".join(lines) for lines in groups.values() if lines)
 
 
 def _answers(homework: Homework) -> str:
