@@ -28,7 +28,7 @@ def _positive(text: str) -> int:
 
 
 def parser() -> argparse.ArgumentParser:
-    main = argparse.ArgumentParser("rlgrade", description="Autograded homework for tabular RL.")
+    main = argparse.ArgumentParser("rlgrade", description="Autograded homework for RL.")
     main.add_argument("--version", action="version", version=f"rlgrade {__version__}")
     commands = main.add_subparsers(required=True, metavar="command")
 

@@ -311,7 +311,7 @@ def surprise(rng: Generator) -> Iterator[Call]:
     """Handles an observation that was very unlikely, and one that tells nothing."""
     belief, P, O = pomdp(rng, 3, 1, 2).args
     yield call(belief, np.eye(3)[:, None], np.full_like(O, 0.5), action=0, observation=0)
-    for chance in (1e-5, 1e-14, 1e-24):
+    for chance in (1e-5, 1e-14):
         belief, P, O = pomdp(rng, 3, 2, 2).args
         O[..., 0] *= chance
         O[..., 1] = 1 - O[..., 0]

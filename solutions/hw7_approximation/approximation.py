@@ -5,7 +5,8 @@ They need not be 0 or 1, and may be negative. A state's value is `w @ features(s
 
 An episode or a batch is a list of `Step(state, action, reward, next_state, terminated)`. Nothing
 follows a terminated step: its `next_state` is a valid state whose value must not be used. An
-episode cut short by a time limit is not terminated, so its last step still looks ahead.
+episode cut short by a time limit is not terminated, so its last step still looks ahead. In an
+environment, a `reset` that no step follows is harmless.
 
 Draw random numbers any way you like: `rng`, `np.random`, `random`, `env.action_space.sample()`.
 Draws must be independent of each other, so never reseed with a constant inside an exercise.
