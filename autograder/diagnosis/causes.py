@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from autograder.diagnosis.closeness import is_idle, is_telling
+from autograder.diagnosis.closeness import closeness, is_idle, is_telling
 from autograder.diagnosis.combining import Combiner
 from autograder.diagnosis.habits import habits_in
 from autograder.diagnosis.naming import Names, fits, named, partly_named
@@ -197,7 +197,7 @@ class Inquiry:
                 # Any way out of an endless loop looks like a gain, even one that stops too soon.
                 escapes = self.evidence.timed_out and not self.evidence.answered
                 gains = self._gain(attempt)[0] >= MANY_CASES * doubtful
-                if self._mends(attempt) and gains and not escapes:
+                if self._mends(attempt) and gains and not escapes and self._does_no_harm(attempt.trials.values()):
                     hints = self._if_in_original(names, attempt.edits).hints
                     return Causes(hints, attempt.edits, bugs, minor, True)
                 if not _is_another_algorithm(names.hints):
@@ -214,6 +214,17 @@ class Inquiry:
             if id(trial.case) in before
         ]
         return changes.count(1), changes.count(-1)
+
+    def _does_no_harm(self, trials: Iterable[Trial]) -> bool:
+        """An edit at a bug seldom takes a result further from the right one. One that only turns
+        the bug into a known mistake often does."""
+        before = {id(trial.case): trial for trial in self.small}
+        moves = [
+            closeness(self.exam, trial) - closeness(self.exam, before[id(trial.case)])
+            for trial in trials
+            if id(trial.case) in before and trial.reply.events == before[id(trial.case)].reply.events
+        ]
+        return sum(move < -0.01 for move in moves) <= sum(move > 0.01 for move in moves) // 3
 
     def _mends(self, attempt: Attempt) -> bool:
         gained, lost = self._gain(attempt)
