@@ -41,6 +41,8 @@ def parser() -> argparse.ArgumentParser:
             )
         if module not in WITHOUT_COURSE:
             sub.add_argument("--homework", metavar="hw2", help="only this homework")
+        if name in ("grade", "batch"):
+            sub.add_argument("--answers", action="store_true", help="show the questions' answers")
         if work or name == "batch":
             sub.add_argument(
                 "--trust", action="store_true", help="run the code without confinement"
@@ -88,6 +90,18 @@ def parser() -> argparse.ArgumentParser:
     batch.add_argument("--csv", type=Path, required=True, metavar="FILE", help="write the grades")
     batch.add_argument(
         "--html", type=Path, metavar="FILE", help="the class summary (beside the CSV)"
+    )
+    batch.add_argument(
+        "--gradebook", type=Path, metavar="FILE", help="fill in this Canvas or Moodle export"
+    )
+    batch.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill in")
+    batch.add_argument(
+        "--earlier",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="an earlier term's submissions, to compare with",
     )
 
     init = command("init", "staff.init", "Make a new course folder.")

@@ -23,6 +23,7 @@ from autograder.model.evidence import Evidence
 from autograder.model.homework import CONVERGENCE, QUESTIONS, Homework
 from autograder.model.results import FAIL, ExerciseResult, HomeworkResult
 from autograder.reference.oracle import Oracle
+from autograder.reference.stamps import stamp_of
 from autograder.runner.process import Process, check_disk
 from autograder.runner.remote import RemoteRunner, Sandbox
 from autograder.scoring.score import blank_checks, points_passed, score
@@ -106,10 +107,12 @@ def grade(
         e for name, e in homework.exercises.items() if not options.only or name in options.only
     ]
     questions = homework.questions and (not options.only or QUESTIONS in options.only)
+    seed = course.secret() if options.seed is None else str(options.seed)
+    result.stamp = stamp_of(homework, seed)
     try:
-        seed = course.secret() if options.seed is None else str(options.seed)
         submission, result.notes = submission_in(open_upload(), homework, sandbox, oracle, seed)
         result.file = submission.main.label
+        result.code = {unit.label: unit.as_written for unit in submission.units.values()}
         with RemoteRunner(submission, sandbox, options.spare) as worker:
             grading = Grading(submission, worker, oracle, seed, options.verdict)
             for exercise in exercises:
@@ -265,7 +268,7 @@ def _judge(result: ExerciseResult, exam: Exam, skip: tuple[str, ...] = ()) -> Ev
 def _record(result: ExerciseResult, exam: Exam, evidence: Evidence, found: Diagnosis) -> None:
     result.checks, result.score, result.basis = score(exam.homework, exam.exercise, evidence, found)
     result.printed = evidence.printed if found.printed is None else found.printed
-    result.timed_out = evidence.timed_out
+    result.timed_out, result.behaviour = evidence.timed_out, evidence.behaviour
     result.mistakes, result.spots, result.repaired = found.mistakes, found.spots, found.repaired
     result.blames, result.suspects = found.blames, found.suspects
     for check, finding in zip(result.checks, evidence.findings, strict=True):

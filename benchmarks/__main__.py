@@ -4,7 +4,17 @@ import os
 import sys
 from importlib import import_module
 
-NAMES = ["speed", "server", "peers", "faults", "repair", "mutants", "fairness", "catalogue"]
+NAMES = [
+    "speed",
+    "server",
+    "peers",
+    "faults",
+    "repair",
+    "mutants",
+    "fairness",
+    "catalogue",
+    "similar",
+]
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -44,7 +44,7 @@ class Page(HTMLParser):
         return [attributes for tag, attributes in self.elements if tag == wanted]
 
 
-def load(path: Path) -> Page:
+def load(path: Path, query: str = "") -> Page:
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("Chromium is not on PATH")
@@ -52,6 +52,9 @@ def load(path: Path) -> Page:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         command = [chromium, *FLAGS, *["--no-sandbox"] * as_root, f"--user-data-dir={profile}"]
         done = subprocess.run(
-            [*command, "--dump-dom", path.as_uri()], capture_output=True, check=True, timeout=120
+            [*command, "--dump-dom", path.as_uri() + query],
+            capture_output=True,
+            check=True,
+            timeout=120,
         )
     return Page(done.stdout.decode())

@@ -261,7 +261,7 @@ def test_moodle_names(either, tmp_path, homework):
     entry = read_roster(open_download(either), [])[1][1]
     (row,) = rows_of(full_sheet(MOODLE, homework, [(entry, Outcome(GRADED, 9.5))]))
     wanted = ["Identifier", "Full name", "Grade", "Last modified (grade)"]
-    assert [row[column] for column in wanted] == ["Participant 21", "Student A", "9.5", ""]
+    assert [row[column] for column in wanted] == ["", "Student A", "9.5", ""]  # 21 may be a group
 
 
 def test_a_zips_limits_and_bad_entries_touch_one_student(tmp_path, monkeypatch):
@@ -348,10 +348,10 @@ def test_every_bad_submission_gets_a_row(course, tmp_path):
         "raise": ("not graded", "", "a bug"),
         "fault": ("not graded", "", "ZeroDivisionError"),
         "hang": ("graded", "7.5", "action_values ran out of time"),
-        "torn": ("refused", "0", "not a readable zip"),
-        "out": ("refused", "0", "leaves its folder"),
-        "link": ("refused", "0", "link that leaves"),
-        "empty": ("refused", "0", "no files at all"),
+        "torn": ("refused", "", "not a readable zip"),
+        "out": ("refused", "", "leaves its folder"),
+        "link": ("refused", "", "link that leaves"),
+        "empty": ("refused", "", "no files at all"),
         "well": ("graded", "10.0", ""),
     }
     assert rows.keys() == expected.keys()

@@ -1,6 +1,7 @@
 """The real zip, set up and run under a scratch root: scores, results.json and confinement."""
 
 import io
+import json
 import os
 import shutil
 import socket
@@ -103,6 +104,25 @@ def test_a_half_right_upload_and_its_regrade(root, released):
     assert shown == entry(results, "td0")["output"]
     line = work.split("\n").index("    gamma /= 2") + 1
     assert entry(results, "td0")["extra_data"] == {"mistakes": [], "lines": [line]}
+
+
+def test_the_policy_on_the_server(root):
+    metadata = {
+        "created_at": "2027-02-02T09:00:00.000000-08:00",
+        "assignment": {"due_date": "2027-02-01T23:59:00.000000-08:00"},
+    }
+    policy = "late_percent_per_day = 10\nmost_submissions = 1"
+    write(root, {"source/policy.toml": policy, "submission_metadata.json": json.dumps(metadata)})
+    first = submit(root, {"prediction.py": solution()})
+    assert first["score"] == 90 and "10% is taken off" in first["output"]
+    metadata["previous_submissions"] = [
+        {"submission_time": metadata["created_at"], "results": first}
+    ]
+    metadata["created_at"] = "2027-02-02T10:00:00.000000-08:00"
+    write(root, {"submission_metadata.json": json.dumps(metadata)})
+    second = submit(root, {"prediction.py": stub()})
+    assert (second["score"], second["tests"]) == (90, first["tests"])
+    assert "submit again after 2027-02-03 09:00" in second["output"]
 
 
 def test_an_empty_upload(root):

@@ -3,6 +3,7 @@
 import pytest
 
 from autograder.commands.batch.outcome import GRADED, REFUSED, Outcome, ungraded
+from autograder.commands.batch.outputs import Outputs
 from autograder.commands.batch.roster import Entry, Person
 from autograder.commands.batch.sheets import worths
 from autograder.commands.batch.summary import summary_html
@@ -93,37 +94,55 @@ def test_the_plot_is_inside_the_page(report):
     assert [link[:22] for link in links] == ["data:image/png;base64,"]
 
 
-def test_the_class_summary(tmp_path):
+def page_of(homework, graded, folder):
+    reports = {entry.label: f"{number}.html" for number, (entry, _) in enumerate(graded)}
+    return summary_html(homework, graded, [], Outputs(folder / "grades.csv", None), reports)
+
+
+@pytest.fixture
+def summary(tmp_path):
     (homework,) = Course.find().homeworks("hw1")
     full = worths(homework)
     rare, common = ("value_iteration", "rare slip", "Hint 1."), ("belief_update", "slip", "Hint 2.")
-    weak = full | {"belief_update": 0, "value_iteration": 8}
+    weak, odd = full | {"belief_update": 0, "value_iteration": 8}, [("action_values", "x", "Odd.")]
     outcomes = [
         Outcome(GRADED, 100, full),
-        Outcome(GRADED, 82, weak, mistakes=[rare, common]),
-        Outcome(GRADED, 82, weak, mistakes=[common]),
-        Outcome(REFUSED, 0, dict.fromkeys(full, 0), [markup("cause")]),
+        Outcome(GRADED, 82, weak, mistakes=[rare, common], unnamed=odd),
+        Outcome(GRADED, 82, weak, mistakes=[("action_values", *common[1:]), common], unnamed=odd),
+        Outcome(REFUSED, None, {}, [markup("cause")]),
         ungraded("It died."),
     ]
     names = ["Student A", "Student B", "Student C", markup("name"), "Student E"]
     entries = [Entry(name, [Person(name)]) for name in names]
     entries[0].old_score, entries[1].old_score = 100, 90
-    path = tmp_path / "summary.html"
-    path.write_text(summary_html(homework, [*zip(entries, outcomes, strict=True)], ""), "utf-8")
-    page = browser.load(path)
+    path = tmp_path / "grades.html"
+    path.write_text(page_of(homework, [*zip(entries, outcomes, strict=True)], tmp_path), "utf-8")
+    return path
+
+
+def test_the_class_summary(summary):
+    page = browser.load(summary)
     for line in (
         "3 graded of 5 88 mean of 100 82 median of 100",
         "0 70+ 2 80+ 1 90+",
         "No marks belief_update 33% 1 2 value_iteration 67% 1 0",
-        "2 slip in belief_update Hint 2. 1 rare slip in value_iteration Hint 1.",
+        "2 slip in belief_update (2), action_values (1) Hint 2. Who Student B ; Student C 1 rare",
+        "2 action_values Odd. Who Student B ; Student C",
         f"not graded Student E It died. refused {markup('name')} {markup('cause')}",
         "Student B Scores 82 now, and 90 on Gradescope.",
     ):
         assert line in page.text
-    assert "Student A" not in page.text and not page.all("script")
+    assert len(page.all("script")) == 1 and not page.all("iframe")
+    assert {"href": "grades.reports/0.html#code"} in page.all("a")
 
 
-def test_a_summary_with_nobody_graded():
+def test_the_list_of_students_is_searched_and_sorted(summary):
+    page = browser.load(summary, "?find=SLIP+student&sort=Total")
+    assert ["hidden" in row for row in page.all("tr")[1:6]] == [True, True, False, False, True]
+    assert "Student E not graded Student B 82" in page.text
+
+
+def test_a_summary_with_nobody_graded(tmp_path):
     (homework,) = Course.find().homeworks("hw1")
     graded = [(Entry("a", [Person("Student A")]), ungraded("It died."))]
-    assert "0 graded of 1" in browser.Page(summary_html(homework, graded, "")).text
+    assert "0 graded of 1" in browser.Page(page_of(homework, graded, tmp_path)).text

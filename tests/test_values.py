@@ -64,7 +64,9 @@ def test_a_wrapper_goes_with_its_world():
     assert literal(env) == "TimeLimit(CliffWalking(), max_episode_steps=2)"
 
 
-@pytest.mark.parametrize("value", [json, lambda: 1, TimeLimit(Recorder(CliffWalking()), 2)], ids=range(3))
+@pytest.mark.parametrize(
+    "value", [json, lambda: 1, TimeLimit(Recorder(CliffWalking()), 2)], ids=range(3)
+)
 def test_what_cannot_be_sent_is_refused_by_name(value):
     with pytest.raises(Problem, match=r"module|function|Recorder"):
         codec.dumps([value])

@@ -21,8 +21,10 @@ def main(root: Path, seconds: float) -> None:
     from autograder.model.saving import save
     from autograder.pipeline import Options, grade
     from autograder.report.gradescope import results_json
+    from autograder.report.rules import Rules
     from autograder.report.text import UNCONFINED, edits
     from autograder.runner.remote import Sandbox, Unconfined
+    from autograder.scoring.policy import read_policy
     from autograder.submission.upload import Upload
 
     # Locked here, since the platform makes its folders anew for every run. The metadata holds
@@ -35,13 +37,16 @@ def main(root: Path, seconds: float) -> None:
         path.chmod(0o700 if path.is_dir() else 0o600)
 
     (homework,) = course.homeworks()
-    upload = partial(Upload, root / "submission", shown="")
+    upload, path = partial(Upload, root / "submission", shown=""), root / "submission_metadata.json"
+    rules = Rules(
+        read_policy(course.root, homework), json.loads(path.read_bytes()) if path.exists() else {}
+    )
     try:
-        result = grade(
-            course, homework, upload, Sandbox(course.root, secrets, deadline), Options(spare=spare)
-        )
-        written = results_json([result])
-        print(edits([result]))  # Gradescope shows what is printed here to staff alone
+        if not (written := rules.over_the_limit()):
+            sandbox = Sandbox(course.root, secrets, deadline)
+            result = grade(course, homework, upload, sandbox, Options(spare=spare))
+            written = results_json([result], partial(rules.apply, result))
+            print(edits([result]))  # Gradescope shows what is printed here to staff alone
     except Unconfined as error:
         output = (
             f"{UNCONFINED} ({error}), so it was not run. That is "

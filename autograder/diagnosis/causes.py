@@ -197,7 +197,12 @@ class Inquiry:
                 # Any way out of an endless loop looks like a gain, even one that stops too soon.
                 escapes = self.evidence.timed_out and not self.evidence.answered
                 gains = self._gain(attempt)[0] >= MANY_CASES * doubtful
-                if self._mends(attempt) and gains and not escapes and self._does_no_harm(attempt.trials.values()):
+                if (
+                    self._mends(attempt)
+                    and gains
+                    and not escapes
+                    and self._does_no_harm(attempt.trials.values())
+                ):
                     hints = self._if_in_original(names, attempt.edits).hints
                     return Causes(hints, attempt.edits, bugs, minor, True)
                 if not _is_another_algorithm(names.hints):
@@ -222,7 +227,8 @@ class Inquiry:
         moves = [
             closeness(self.exam, trial) - closeness(self.exam, before[id(trial.case)])
             for trial in trials
-            if id(trial.case) in before and trial.reply.events == before[id(trial.case)].reply.events
+            if id(trial.case) in before
+            and trial.reply.events == before[id(trial.case)].reply.events
         ]
         return sum(move < -0.01 for move in moves) <= sum(move > 0.01 for move in moves) // 3
 

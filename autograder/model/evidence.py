@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from autograder.model.calls import Call, Fault, Reply
+from autograder.model.calls import Call, Fault, Reply, Table
 from autograder.model.cases import Case
 from autograder.model.counts import Count
 from autograder.model.homework import Check
 from autograder.model.results import FAIL, WAIT, Runs
+from autograder.model.seeds import fingerprint
 
 
 class Trial(NamedTuple):
@@ -53,3 +54,22 @@ class Evidence(NamedTuple):
     @property
     def failed(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == FAIL]
+
+    @property
+    def behaviour(self) -> str:
+        """Everyone gets the same cases, so programs with one bug give the same results on them.
+
+        Those of code that acts depend on its draws, so there only the checks' verdicts count.
+        """
+        if not self.failed:
+            return ""
+        replies = [trial.reply for trial in self.failed[0].trials[:8] if not trial.reply.events]
+        results = [
+            reply.fault.message[:40] if reply.fault else [_rounded(part) for part in reply.parts]
+            for reply in replies
+        ]
+        return fingerprint([one.status for one in self.findings], results)
+
+
+def _rounded(part: Table) -> object:
+    return [f"{one + 0:.4g}" if type(one) is float else one for one in part.ravel()[:50].tolist()]

@@ -15,6 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 BY_HAND, RANDOM, COUNTS, CONVERGENCE = "by hand", "random", "counts", "convergence"
 QUESTIONS = "ANSWERS"  # the name under which the multiple-choice questions are answered
+ONE_OPTION, ALL_OPTIONS, NUMBER, WRITTEN = "one option", "all options", "number", "written"
 
 
 class Check(NamedTuple):
@@ -139,6 +140,8 @@ class Question(NamedTuple):
     text: str
     options: dict[str, str]
     points: float
+    kind: str = ONE_OPTION
+    tolerance: float = 0
 
 
 class Homework:
@@ -227,10 +230,26 @@ class Homework:
             self.left_out.append(exercise.name)
         return exercise
 
-    def question(self, name: str, text: str, *, points: float = 2, **options: str) -> None:
-        """Declare a multiple-choice question; its options are given as `a="...", b="..."`."""
-        if points:
-            self.questions.append(Question(name, text, options, points))
+    def question(
+        self, name: str, text: str, *, points: float = 2, select_all: bool = False, **options: str
+    ) -> None:
+        """Declare a multiple-choice question; its options are given as `a="...", b="..."`.
+
+        If its answer lists several letters, any one is right or, with `select_all`, all together.
+        """
+        self._ask(Question(name, text, options, points, ALL_OPTIONS if select_all else ONE_OPTION))
+
+    def number(self, name: str, text: str, *, tolerance: float, points: float = 2) -> None:
+        """Declare a question whose answer is a number, which may be off by `tolerance`."""
+        self._ask(Question(name, text, {}, points, NUMBER, tolerance))
+
+    def written(self, name: str, text: str, *, points: float = 2) -> None:
+        """Declare a question that is answered in words, for staff to mark."""
+        self._ask(Question(name, text, {}, points, WRITTEN))
+
+    def _ask(self, question: Question) -> None:
+        if question.points:
+            self.questions.append(question)
 
     @property
     def _points(self) -> float:

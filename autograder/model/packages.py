@@ -12,7 +12,7 @@ IN_NOTEBOOKS = [
 _FOR_GRADING = [*IN_NOTEBOOKS, "gradescope-utils", "nbformat"]
 ON_SERVER = [*_FOR_GRADING, "py-landlock", "pyseccomp"]
 IN_HANDOUT = [*_FOR_GRADING, "jinja2", "pytest", "rich", "watchfiles"]
-FOR_STAFF = ["pyyaml"]
+FOR_STAFF = ["pyyaml", "tomli"]
 
 # Modules that come with the course or with those packages, and so may be imported too.
 ALSO_IMPORTABLE = ["shared", "assignments", "typing_extensions"]

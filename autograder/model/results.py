@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from autograder.model.diagnosis import Spot
@@ -51,6 +51,8 @@ class ExerciseResult:
     timed_out: bool = False
     hidden: bool = False  # shown only after the due date
     grader_fault: str = ""
+    answers: dict[str, str] = field(default_factory=dict)  # of the questions: what was given
+    behaviour: str = ""  # of a failure: equal for programs that go wrong alike
 
     @property
     def worth(self) -> float:
@@ -84,6 +86,8 @@ class HomeworkResult:
     frozen: bool = False  # graded from a handout's answer key
     whole: bool = True  # or only some of its exercises
     seconds: float = 0.0
+    stamp: dict[str, str] = field(default_factory=dict)  # see stamps.py
+    code: dict[str, str] = field(default_factory=dict)  # by label, each file or cell that was read
 
     @property
     def score(self) -> float:
@@ -97,3 +101,14 @@ class HomeworkResult:
     def is_graded(self) -> bool:
         """False if a fault of ours, or of the machine, has left any of it without a score."""
         return not any(exercise.grader_fault for exercise in self.exercises)
+
+
+def without_answers(result: HomeworkResult) -> HomeworkResult:
+    """For a student's eyes: of the hidden questions, only their total."""
+    exercises = list(result.exercises)
+    for index, one in enumerate(exercises):
+        if one.hidden and one.checks and not result.frozen:
+            claim = "Which answers are right is left out. For staff, --answers shows it."
+            whole = CheckResult(one.name, claim, one.worth, PASS if one.passed else FAIL)
+            exercises[index] = replace(one, checks=[whole])
+    return replace(result, exercises=exercises)

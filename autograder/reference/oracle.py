@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -53,5 +53,5 @@ class Oracle(Protocol):
     def counts(self, exercise: Exercise, program: str, check: Check) -> list[Count] | None:
         """What one run of a counts check finds in the program; None if it ends in a fault."""
 
-    def answer(self, question: str) -> tuple[str, str] | None:
-        """The right option and the explanation; None in a handout."""
+    def answer(self, question: str) -> tuple[Any, str] | None:
+        """The right answer and the explanation; None in a handout."""

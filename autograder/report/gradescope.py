@@ -11,7 +11,7 @@ import html
 import io
 import json
 import unittest
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from gradescope_utils.autograder_utils import decorators
@@ -74,12 +74,18 @@ def _summary(result: HomeworkResult) -> str:
             "The questions are shown after the due date.",
             text.clean(hidden.unanswered.strip()),
         ]
+        if written := hidden.answers.keys() - {check.name for check in hidden.checks}:
+            lines.append(f"Staff mark these by hand: {', '.join(sorted(written))}")
     if any(exercise.grader_fault for exercise in result.exercises):
         lines.append(text.GRADER_FAULT)
     return "\n".join(lines).strip()
 
 
-def results_json(results: Sequence[HomeworkResult]) -> str:
+def results_json(
+    results: Sequence[HomeworkResult], amend: Callable[[dict[str, Any]], None] = lambda data: None
+) -> str:
+    """`amend` may change the finished record in place."""
+
     def finish(data: dict[str, Any]) -> None:
         data["score"] = round(sum(result.score for result in results), 4)
         data["execution_time"] = round(sum(result.seconds for result in results), 2)
@@ -90,6 +96,8 @@ def results_json(results: Sequence[HomeworkResult]) -> str:
             test["extra_data"] = {"mistakes": exercise.names, "lines": exercise.lines}
             if exercise.names:
                 test["extra_data"]["mistake"] = exercise.names[0]
+        data["extra_data"] = {"stamp": results[0].stamp if results else {}}
+        amend(data)
 
     exercises = {
         f"{first}.{second}": exercise

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 import jinja2
 
@@ -11,7 +12,8 @@ from autograder.model.results import HomeworkResult, Runs
 from autograder.report import text
 
 
-def render(template: str, **values: object) -> str:
+@cache
+def _pages() -> jinja2.Environment:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -20,7 +22,11 @@ def render(template: str, **values: object) -> str:
         lstrip_blocks=True,
     )
     pages.filters["number"] = lambda number: f"{round(number, 2):g}"
-    return text.clean(pages.get_template(template).render(text=text, **values))
+    return pages
+
+
+def render(template: str, **values: object) -> str:
+    return text.clean(_pages().get_template(template).render(text=text, **values))
 
 
 def _plot(runs: Runs) -> str:
@@ -29,5 +35,6 @@ def _plot(runs: Runs) -> str:
     return image(runs)
 
 
-def results_html(results: Sequence[HomeworkResult]) -> str:
-    return render("report.html", results=results, plot=_plot)
+def results_html(results: Sequence[HomeworkResult], final: bool = False) -> str:
+    """A `final` one is for handing back: it shows the code, and has a place for the grade."""
+    return render("report.html", results=results, plot=_plot, final=final)

@@ -119,9 +119,9 @@ def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
     score = points(exercise.score, exercise.worth)
     if exercise.grader_fault:
         return f"\n{_row(f'later {exercise.name}', 'not graded')}\n{body(exercise)}\n"
-    if exercise.hidden and exercise.checks[0].status == SERVER:
-        answered = len(exercise.checks) - exercise.unanswered.count("\n")
-        line = _row(f"later {exercise.name}", f"{answered} of {len(exercise.checks)} answered")
+    if exercise.hidden and all(check.status == SERVER for check in exercise.checks):
+        answered = sum(map(bool, exercise.answers.values()))
+        line = _row(f"later {exercise.name}", f"{answered} of {len(exercise.answers)} answered")
         return line + (
             "\n" + clean(_paragraph(exercise.unanswered))
             if exercise.started and exercise.unanswered

@@ -25,6 +25,7 @@ from autograder.values.adapter import copy
 from autograder.values.results import Steps, as_it_is_now
 from autograder.values.tables import parts_of
 
+MAX_ANSWER = 20_000  # characters
 OTHER_SIGNATURE = "Its signature has changed"
 
 
@@ -136,7 +137,9 @@ def read_answers(names: Mapping[str, Any]) -> dict[str, str]:
     answers = names.get("ANSWERS")
     if not isinstance(answers, Mapping):
         return {}
-    return {str(key): str(value)[:100] for key, value in answers.items() if value is not None}
+    return {
+        str(key): str(value)[:MAX_ANSWER] for key, value in answers.items() if value is not None
+    }
 
 
 class InProcess:

@@ -15,7 +15,7 @@ import numpy as np
 from autograder.model.calls import CRASH, OUT_OF_TIME, TIMEOUT, Call, Fault, NoResult, Reply
 from autograder.model.errors import MachineFault, Problem
 from autograder.runner import process
-from autograder.runner.calling import fault_of
+from autograder.runner.calling import MAX_ANSWER, fault_of
 from autograder.runner.patching import Piece
 from autograder.runner.process import Process
 from autograder.runner.room import lay_out
@@ -163,7 +163,7 @@ class RemoteRunner:
         self.begin(LOAD_SECONDS)
         try:
             return self._ask(
-                ["answers"], 2, lambda m: {k: str(v)[:100] for k, v in m["answers"].items()}
+                ["answers"], 2, lambda m: {k: str(v)[:MAX_ANSWER] for k, v in m["answers"].items()}
             )
         except Died:
             return {}

@@ -40,6 +40,14 @@ class Unit(NamedTuple):
     broken: list[Broken]
     inside: int = 0  # for a cell that a script holds as a string: the script's line
 
+    @property
+    def as_written(self) -> str:
+        """With the statements that Python cannot read put back."""
+        lines = self.text.split("\n")
+        for one in self.broken:
+            lines[one.first - 1 : one.first + one.text.count("\n")] = one.text.split("\n")
+        return "\n".join(lines)
+
     def line(self, number: int) -> str:
         return "".join(self.text.split("\n")[number - 1 : number]).strip()[:200]
 

@@ -11,87 +11,98 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.commands.batch import grader, pool, sheets
+from autograder.commands.batch import grader, pool
 from autograder.commands.batch.download import open_download
-from autograder.commands.batch.outcome import UNGRADED, Outcome, ungraded
+from autograder.commands.batch.gradebook import Gradebook
+from autograder.commands.batch.outcome import Outcome, ungraded
+from autograder.commands.batch.outputs import Outputs
+from autograder.commands.batch.publish import Class, publish
 from autograder.commands.batch.resume import Journal, course_key
-from autograder.commands.batch.roster import CANVAS, Entry, read_roster
-from autograder.commands.batch.summary import changed, summary_html
+from autograder.commands.batch.roster import Entry, read_roster
 from autograder.model.course import Course
 from autograder.model.errors import Problem
-from autograder.model.saving import save
+from autograder.model.homework import Homework
+from autograder.reference.stamps import NEW_SECRET, cannot_repeat, stamp_of, warning_for
 from autograder.report import terminal
 from autograder.runner.policy import within_walls
 from autograder.runner.remote import Sandbox
+from autograder.scoring.policy import POLICY, read_policy
 
 SAMPLE = 12  # how many submissions are read to tell which homework this is
 DIED = "The grader's process died or hung on this submission."
-NEW_SECRET = (
-    "This course had no solutions/course.secret, so one was made just now. Its random cases are "
-    "not those that Gradescope drew, and scores may differ. To regrade, replace it with the "
-    "solutions/course.secret in the autograder zip that you uploaded, and run this again."
-)
 
 
 def main(arguments: Namespace) -> int:
-    course, path, csv = Course.find(), arguments.path.expanduser(), arguments.csv.expanduser()
+    course, path = Course.find(), arguments.path.expanduser()
     if not course.has_solutions:
         raise Problem("Grading a class needs the staff's course folder, with its solutions.")
-    if not path.exists():
-        raise Problem(f"{path} does not exist.")
-    html = arguments.html.expanduser() if arguments.html else csv.parent / f"{csv.stem}.html"
-    details, resume = (csv.parent / (csv.stem + end) for end in (".details.csv", ".resume.jsonl"))
-    outputs = [csv, html, details, resume]
-    _check(outputs, path)
+    inputs = [one.expanduser() for one in (path, arguments.gradebook, *arguments.earlier) if one]
+    if missing := [one for one in inputs if not one.exists()]:
+        raise Problem(f"{missing[0]} does not exist.")
+    outputs = Outputs(arguments.csv.expanduser(), arguments.html and arguments.html.expanduser())
+    outputs.check(inputs)
+    book = Gradebook(arguments.gradebook.expanduser()) if arguments.gradebook else None
     modules = [name.split("_", 1)[-1] for name in course.names()]
-    kind, entries = read_roster(open_download(path), modules)
+    kind, entries = read_roster(open_download(path), modules, book.ids if book else ())
     if not entries:
         raise Problem(f"{path} holds no submissions.")
 
     with TemporaryDirectory(prefix="rlgrade-class-") as folder:
         scratch = Path(folder)
         (homework,) = course.homeworks(arguments.homework or _infer(course, path, scratch, entries))
-        warning = "" if course.secret_file.exists() else NEW_SECRET
-        if warning:
-            print(f"Warning: {warning}", file=sys.stderr)
-        journal = Journal(resume)
-
-        def work(sandbox: Sandbox) -> int:
-            if sandbox.secrets is not None:
-                sandbox = sandbox._replace(secrets=[*sandbox.secrets, scratch, *outputs])
-            key = course_key(course, homework.name, sandbox.secrets is not None)
-            job = partial(grader.grade_one, path, scratch, homework.name, sandbox, key)
-            return _grade_all(job, entries, journal)
-
-        reused = within_walls(course, path, arguments.trust, work)
-
-    graded = [(entry, journal.outcomes[entry.label]) for entry in entries]
-    statuses = Counter(outcome.status for _, outcome in graded)
-    counts = ", ".join(f"{count} {status}" for status, count in sorted(statuses.items()))
-    print(f"{homework.name}: {counts}." + f" {reused} kept from an earlier run." * bool(reused))
-    if differ := sum(changed(*pair) for pair in graded):
-        print(f"Scores that differ from Gradescope's: {differ}.")
-    save(details if kind == CANVAS else csv, sheets.full_sheet(kind, homework, graded))
-    if kind == CANVAS:
-        save(csv, sheets.canvas_sheet(homework, graded))
-    save(html, summary_html(homework, graded, warning))
-    print(f"Grades:  {csv}" + f" (for Canvas)\nDetails: {details}" * (kind == CANVAS))
-    print(f"Summary: {html}")
-    if statuses[UNGRADED]:
-        print("Those not graded have an empty score. The summary gives each cause.")
-    return int(statuses[UNGRADED] > 0)
-
-
-def _check(outputs: list[Path], path: Path) -> None:
-    for output in outputs:
-        if output.resolve().is_relative_to(path.resolve()):
+        policy = read_policy(course.root, homework)
+        if policy.late_percent_per_day and not policy.due:
             raise Problem(
-                f"{output} would be written over or among the submissions. Put it elsewhere."
+                f"A download has no due date. Give `due` under [{homework.name}] in {POLICY}."
             )
-        if output.is_dir():
-            raise Problem(f"{output} is a folder. Name a file.")
-    if len({output.resolve() for output in outputs}) < len(outputs):
-        raise Problem("The grades and the summary need files of their own: see --csv and --html.")
+        if book:
+            book.choose_column(homework, arguments.column)
+            book.match(kind, entries)
+        warnings = _warnings(course, homework, entries)
+        for warning in warnings:
+            print(f"Warning: {warning}", file=sys.stderr)
+        journal, earlier = Journal(outputs.resume), list[str]()
+
+        def run(sandbox: Sandbox) -> int:
+            if sandbox.secrets is not None:
+                private = [*inputs, *outputs.files, outputs.cache, outputs.reports, outputs.pairs]
+                sandbox = sandbox._replace(secrets=[*sandbox.secrets, scratch, *private])
+            key = course_key(course, homework.name, sandbox.secrets is not None)
+            work = grader.Work(
+                path, scratch, homework.name, sandbox, key, outputs, arguments.answers
+            )
+            reused = _grade_all(partial(grader.grade_one, work), entries, journal)
+            for other in arguments.earlier:
+                earlier.extend(_read_earlier(work._replace(path=other.expanduser()), modules))
+            return reused
+
+        reused = within_walls(course, path, arguments.trust, run)
+
+    raw = [(entry, journal.outcomes[entry.label]) for entry in entries]
+    return publish(Class(kind, homework, policy, raw, book, earlier, warnings, reused), outputs)
+
+
+def _warnings(course: Course, homework: Homework, entries: list[Entry]) -> list[str]:
+    own, now = warning_for(course, homework), stamp_of(homework, course.secret())
+    theirs = [cannot_repeat(now, entry.stamp, "Gradescope") for entry in entries]
+    is_known = any(entry.stamp for entry in entries)
+    return list(
+        filter(None, dict.fromkeys([own if own == NEW_SECRET or not is_known else "", *theirs]))
+    )
+
+
+def _read_earlier(work: grader.Work, modules: list[str]) -> list[str]:
+    """The labels of those that could be read."""
+    tasks = [
+        grader.Task(f"{entry.people[0].name} ({work.path.name}/{entry.label})", entry.members, "")
+        for entry in read_roster(open_download(work.path), modules)[1]
+        if not entry.problem
+    ]
+    return sorted(
+        task.label
+        for task, read in pool.each(partial(grader.describe_earlier, work), tasks)
+        if read
+    )
 
 
 def _infer(course: Course, path: Path, scratch: Path, entries: list[Entry]) -> str:

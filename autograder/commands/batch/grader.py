@@ -11,13 +11,18 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from autograder.commands.batch.download import Members, open_download, upload_of
+from autograder.commands.batch.features import describe
 from autograder.commands.batch.outcome import Outcome, outcome_of, ungraded
+from autograder.commands.batch.outputs import Outputs
 from autograder.commands.batch.resume import submission_key
 from autograder.model.course import Course
 from autograder.model.errors import MachineFault, Problem, Refused
 from autograder.model.homework import Homework
+from autograder.model.results import without_answers
+from autograder.model.seeds import fingerprint
 from autograder.pipeline import grade, oracle_for, submissions_in
 from autograder.reference.oracle import Oracle
+from autograder.report.html import results_html
 from autograder.runner.remote import Sandbox
 from autograder.submission.identify import homeworks_in
 from autograder.submission.upload import Upload
@@ -39,19 +44,37 @@ def _loaded(root: Path, name: str) -> tuple[Course, Homework, Oracle]:
     return course, homework, oracle_for(course, homework)
 
 
-def grade_one(
-    path: Path, scratch: Path, name: str, sandbox: Sandbox, course_key: str, task: Task
-) -> Outcome:
-    course, homework, oracle = _loaded(sandbox.course_root, name)
+class Work(NamedTuple):
+    """What is the same for every submission of one run."""
+
+    path: Path
+    scratch: Path
+    homework: str
+    sandbox: Sandbox
+    course_key: str
+    outputs: Outputs
+    answers: bool  # whether reports show them
+
+
+def grade_one(work: Work, task: Task) -> Outcome:
+    course, homework, oracle = _loaded(work.sandbox.course_root, work.homework)
 
     def outcome(open_upload: Callable[[], Upload], key: str) -> Outcome:
         # No seed is given, so the cases are the ones that Gradescope drew for this code.
-        return outcome_of(grade(course, homework, open_upload, sandbox, oracle=oracle), key)
+        result = grade(course, homework, open_upload, work.sandbox, oracle=oracle)
+        page = results_html([result if work.answers else without_answers(result)], final=True)
+        rivals = submissions_in(open_upload(), homework)[0] if result.file else []
+        code = [describe(one) for one in rivals if one.main.label == result.file]
+        work.outputs.keep(task.label, {"page": page, **next(iter(code), {})})
+        return outcome_of(result, key)
 
     try:
-        with upload_of(_download(path), task.members, scratch) as upload:
-            key = submission_key(course_key, upload.files)
-            return UNCHANGED if key == task.known_key else outcome(lambda: upload, key)
+        with upload_of(_download(work.path), task.members, work.scratch) as upload:
+            files = submission_key(upload.files)
+            key = fingerprint(work.course_key, work.answers, files)
+            if key == task.known_key and work.outputs.has(task.label):
+                return UNCHANGED
+            return outcome(lambda: upload, key)._replace(files=files)
     except Refused as error:
         refusal = error
     except Problem:
@@ -65,6 +88,15 @@ def grade_one(
         raise refusal
 
     return outcome(refuse, "")
+
+
+def describe_earlier(work: Work, task: Task) -> bool:
+    """Read a submission of an earlier term, to compare with. None of it is run."""
+    homework = _loaded(work.sandbox.course_root, work.homework)[1]
+    with suppress(Refused), upload_of(_download(work.path), task.members, work.scratch) as upload:
+        work.outputs.keep(task.label, describe(submissions_in(upload, homework)[0][0]))
+        return True
+    return False
 
 
 def started_in(path: Path, scratch: Path, root: Path, members: Members) -> list[str]:

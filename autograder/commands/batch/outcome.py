@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from autograder.model.results import HomeworkResult
+from autograder.model.results import FAIL, HomeworkResult
 
 GRADED = "graded"
-REFUSED = "refused"  # the upload is at fault, and scores 0 as it does on Gradescope
+REFUSED = "refused"  # nothing in the upload could be read, so it is for a person to decide
+TO_MARK = "to mark"  # it has written answers that staff have not marked yet
 UNGRADED = "not graded"  # the student may not be at fault, so there is no score
 
 
@@ -20,6 +21,12 @@ class Outcome(NamedTuple):
     mistakes: Sequence[tuple[str, str, str]] = ()  # the exercise, the mistake and its hint
     file: str = ""
     key: str = ""  # of all that it depends on. Without one, it is never used again.
+    stamp: Mapping[str, str] = {}
+    unnamed: Sequence[tuple[str, str, str]] = ()  # the exercise, its behaviour, and words for it
+    answers: Mapping[str, str] = {}
+    files: str = ""  # a hash of the upload alone
+    earlier: float | None = None  # the total that these same files had before a regrade
+    reasons: Sequence[str] = ()  # for each adjustment. It is made anew on each run
 
 
 def ungraded(cause: str) -> Outcome:
@@ -27,6 +34,7 @@ def ungraded(cause: str) -> Outcome:
 
 
 def outcome_of(result: HomeworkResult, key: str) -> Outcome:
+    unnamed, answers = [], dict[str, str]()
     scores, mistakes, notes = {}, [], [result.problem] if result.problem else []
     for one in result.exercises:
         if one.grader_fault:
@@ -35,10 +43,22 @@ def outcome_of(result: HomeworkResult, key: str) -> Outcome:
         scores[one.name] = round(one.score, 4)
         if not one.blames:  # or one bug counts again in all that call it
             mistakes += [(one.name, mistake.name, mistake.text) for mistake in one.mistakes]
+        if one.behaviour and not (one.mistakes or one.blames):
+            claim = next(check.claim for check in one.checks if check.status == FAIL)
+            unnamed.append(
+                (
+                    one.name,
+                    one.behaviour,
+                    " ".join([f"Fails: {claim}", *(spot.idea for spot in one.spots)]),
+                )
+            )
+        answers |= one.answers
         if one.timed_out:
             notes.append(f"{one.name} ran out of time.")
     notes = [note[:400] for note in (*notes, *result.notes)]
     if len(scores) < len(result.exercises):
         return Outcome(UNGRADED, None, scores, notes, file=result.file)
-    status = REFUSED if result.problem else GRADED
-    return Outcome(status, result.score, scores, notes, mistakes, result.file, key)
+    if result.problem:
+        return Outcome(REFUSED, None, {}, notes, key=key, stamp=result.stamp)
+    graded = Outcome(GRADED, result.score, scores, notes, mistakes, result.file, key)
+    return graded._replace(stamp=result.stamp, unnamed=unnamed, answers=answers)

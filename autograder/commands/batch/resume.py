@@ -12,6 +12,7 @@ from pathlib import Path
 from autograder.commands.batch.outcome import Outcome
 from autograder.model.course import PACKAGE, Course
 from autograder.model.saving import save
+from autograder.reference.stamps import RECORD
 from autograder.submission.files import MAX_FILE_SIZE, Files
 
 HEADER = json.dumps({"rlgrade batch results, format": 1}) + "\n"
@@ -24,13 +25,17 @@ def course_key(course: Course, homework: str, confined: bool) -> str:
     for folder in (PACKAGE, course.root / "shared", course.assignments, course.solutions):
         for path in sorted(folder.rglob("*")):
             name = path.relative_to(folder)
-            if path.is_file() and not any(part.startswith((".", "__py")) for part in name.parts):
+            if (
+                path.is_file()
+                and path.name != RECORD
+                and not any(part.startswith((".", "__py")) for part in name.parts)
+            ):
                 digest.update(repr((name.parts, path.read_bytes())).encode())
     return digest.hexdigest()
 
 
-def submission_key(course: str, files: Files) -> str:
-    digest = hashlib.sha256(course.encode())
+def submission_key(files: Files) -> str:
+    digest = hashlib.sha256()
     for name, file in sorted(files.items()):
         digest.update(repr((name.parts, file.size)).encode())
         if file.size <= MAX_FILE_SIZE:  # the grader reads none that is larger
@@ -57,6 +62,9 @@ class Journal:
         return self.outcomes[label].key if label in self.outcomes else ""
 
     def add(self, label: str, outcome: Outcome) -> None:
+        if (old := self.outcomes.get(label)) and old.files and outcome.files in (old.files, ""):
+            totals = [one for one in (old.total, old.earlier) if one is not None]
+            outcome = outcome._replace(earlier=max(totals, default=None), files=old.files)
         self.outcomes[label] = outcome
         with self.path.open("a", encoding="utf-8") as file:
             file.write(json.dumps((label, outcome)) + "\n")

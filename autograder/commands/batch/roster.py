@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import io
+import os
 import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from autograder.commands.batch import canvas
 from autograder.commands.batch.download import Download
 from autograder.model.errors import Problem
+from autograder.report.rules import OVER_LIMIT
+from autograder.scoring.adjust import time_of
 from autograder.submission.find import CODE
 
 PLAIN, GRADESCOPE, CANVAS, MOODLE = "plain", "Gradescope", "Canvas", "Moodle"
 METADATA = "submission_metadata.yml"
-CANVAS_NAME = re.compile(
-    r"(?P<who>(LATE_)?anon(?=_)|.*?)_(?P<id>\d+|(?<=anon_)[A-Za-z0-9]+)_"
-    r"((?P<upload>\d+)_(?P<file>.+)|(text|link)\.html)"
-)
+BLACKBOARD = "Blackboard"
+BLACKBOARD_NAME = re.compile(r"(?P<who>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)")
 MOODLE_NAME = re.compile(
     r"(?P<who>.*?)_(?P<id>\d+)_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)"
 )
@@ -41,10 +45,23 @@ class Entry:
     old_score: float | None = None
     problem: str = ""  # why there is nothing to grade
     notes: list[str] = field(default_factory=list)
+    time: datetime | None = None  # without an offset, if the download gives none
+    feedback: str = ""  # the name under which its platform takes a report back
+    stamp: dict[str, str] = field(default_factory=dict)  # of its grading on Gradescope
+    over_limit: bool = False
+    is_unmatched: bool = False  # the teacher's gradebook has no row for it
+    is_stray: bool = False  # it lies in a platform's download, but is nobody's
+
+    @property
+    def names(self) -> list[str]:
+        return [self.label, *(name for person in self.people for name in person)]
 
 
-def read_roster(download: Download, modules: Collection[str]) -> tuple[str, list[Entry]]:
-    """The kind of download, and its submissions. `modules` are what students call their files."""
+def read_roster(
+    download: Download, modules: Collection[str], ids: Collection[str] = ()
+) -> tuple[str, list[Entry]]:
+    """The kind of download, and its submissions. `modules` are what students call their files,
+    and `ids` are those in the teacher's gradebook."""
     top = _unwrapped(download, modules)
     names = download.children(top)
     kind, entries, rest = PLAIN, [], list(names)
@@ -55,7 +72,8 @@ def read_roster(download: Download, modules: Collection[str]) -> tuple[str, list
     else:
         for platform, pattern, read in (
             (MOODLE, MOODLE_NAME, _moodle),
-            (CANVAS, CANVAS_NAME, _canvas),
+            (BLACKBOARD, BLACKBOARD_NAME, _blackboard),
+            (CANVAS, canvas.NAME, lambda found, top: _canvas(found, top, modules, ids)),
         ):
             matches = [match for name in names if (match := pattern.fullmatch(name))]
             if matches and 2 * len(matches) >= len(names):
@@ -65,10 +83,22 @@ def read_roster(download: Download, modules: Collection[str]) -> tuple[str, list
     notes = [] if kind == PLAIN else [f"{kind} does not say whose this is."]
     for name in rest:
         person = Person(name if names[name] else PurePosixPath(name).stem)
-        entries.append(Entry(name, [person], {"": top / name}, notes=notes))
+        entries.append(
+            Entry(name, [person], {"": top / name}, notes=list(notes), is_stray=bool(notes))
+        )
     for name in download.escaping:
         entries.append(Entry(name, [Person(name)], problem="This entry leaves the zip's folder."))
+    _without_shared_ids(entries)
     return kind, entries
+
+
+def _without_shared_ids(entries: list[Entry]) -> None:
+    uses = Counter(person.id for entry in entries for person in entry.people if person.id)
+    for entry in entries:
+        for index, person in enumerate(entry.people):
+            if uses[person.id] > 1:
+                entry.people[index] = person._replace(id="")
+                entry.notes.append(f"The id {person.id} is on two students, so it is left out.")
 
 
 def _unwrapped(download: Download, modules: Collection[str]) -> PurePosixPath:
@@ -89,11 +119,11 @@ def _unwrapped(download: Download, modules: Collection[str]) -> PurePosixPath:
 def _gradescope(download: Download, top: PurePosixPath) -> Iterator[Entry]:
     import yaml
 
-    present = download.children(top)
+    present, ours = download.children(top), defaultdict[str, dict[str, str]](dict)
     try:
         with io.TextIOWrapper(download.open(top / METADATA), "utf-8-sig") as lines:
             # The base loader leaves every value as text. To the others, the id 00123 is octal.
-            records = yaml.load("".join(_without_results(lines)), yaml.BaseLoader)
+            records = yaml.load("".join(_without_results(lines, ours)), yaml.BaseLoader)
         for label, record in records.items():
             people = [
                 Person(*(one.get(key, "") for key in (":name", ":sid", ":email")))
@@ -106,44 +136,80 @@ def _gradescope(download: Download, top: PurePosixPath) -> Iterator[Entry]:
                 {"": top / label},
                 old_score=None if score in ("", "null", "~") else float(score),
                 problem="" if label in present else f"The export has no folder {label}.",
+                time=time_of(record.get(":created_at")),
+                stamp=ours[label],
+                over_limit=ours[label].get(OVER_LIMIT) == "true",
             )
     except (yaml.YAMLError, ValueError, AttributeError) as error:
         raise Problem(f"{METADATA} cannot be read. Export it again. ({error})") from None
 
 
-def _without_results(lines: Iterable[str]) -> Iterator[str]:
-    """Past results, with their plots, are nearly all of the file. Stray `...` lines break YAML."""
-    keep = True
+def _without_results(lines: Iterable[str], ours: dict[str, dict[str, str]]) -> Iterator[str]:
+    """Past results, with their plots, are nearly all of the file. Stray `...` lines break YAML.
+
+    What we left in a result's `extra_data` is put in `ours`, by submission.
+    """
+    label = part = inner = ""
     for line in lines:
-        if key := re.match(r"submission_\w+:|  :\w+:", line):
-            keep = key[0] not in ("  :results:", "  :history:")
-        if keep and line.rstrip() != "...":
+        if key := re.match(r"(submission_\w+):|  :\w+:", line):
+            label, part = key[1] or label, key[0]
+        if part == "  :results:":
+            inner = line.strip() if re.match(r" {4}\S", line) else inner
+            own = re.match(rf" +(version|checks|secret|{OVER_LIMIT}): ['\"]?([\w.]+)", line)
+            if own and inner == "extra_data:":  # elsewhere, it may be what a student printed
+                ours[label][own[1]] = own[2]
+        elif part != "  :history:" and line.rstrip() != "...":
             yield line
 
 
-def _canvas(matches: list[re.Match[str]], top: PurePosixPath) -> list[Entry]:
+def _canvas(
+    matches: list[re.Match[str]], top: PurePosixPath, modules: Collection[str], ids: Collection[str]
+) -> list[Entry]:
     entries: dict[str, Entry] = {}
-    for match in sorted(matches, key=lambda match: int(match["upload"] or 0)):
-        who = re.sub(r"^LATE_|_LATE$", "", match["who"])
-        label = f"{who}_{match['id']}"
-        entry = entries.setdefault(label, Entry(label, [Person(who, match["id"])]))
-        entry.late |= who != match["who"]
+    readings = canvas.read_names([match[0] for match in matches], modules, ids)
+    for whole, one in sorted(readings.items(), key=lambda pair: int(pair[1].upload or 0)):
+        who = re.sub(r"^LATE_|_LATE$", "", one.who)
+        label = f"{who}_{one.id}"
+        entry = entries.setdefault(label, Entry(label, [Person(who, one.id * one.is_sure)]))
+        entry.late |= who != one.who
+        if not one.is_sure:
+            entry.notes.append(f"{whole} does not tell which number is the id. Add --gradebook.")
+        elif one.upload:
+            entry.feedback = f"{one.who}_{one.id}_{one.upload}_report.html"
         # A file that is sent again gains a suffix, which `import helpers` knows nothing of.
-        sent = match["file"] or "text.html"
-        name = re.sub(r"(-\d+)+(?=\.\w+$)", "", sent)
-        if not CODE.search(sent):
-            entry.members[sent] = top / match[0]  # data-1.csv may be its real name
+        name = canvas.SUFFIX.sub("", one.file)
+        if not CODE.search(one.file):
+            entry.members[one.file] = top / whole  # data-1.csv may be its real name
         elif name in entry.members:
             entry.notes.append(f"Of several copies of {name}, the last one sent was graded.")
-        entry.members[name] = top / match[0]
+        entry.members[name] = top / whole
     return [entries[label] for label in sorted(entries)]
+
+
+def _blackboard(matches: list[re.Match[str]], top: PurePosixPath) -> list[Entry]:
+    """Each student's last attempt. The assignment's title comes before the user name."""
+    shared = os.path.commonprefix([match["who"] for match in matches])  # noqa: RUF071
+    title, entries = shared[: shared.rfind("_") + 1], dict[str, Entry]()
+    for match in sorted(matches, key=lambda match: match["time"]):
+        user, time = (
+            match["who"].removeprefix(title),
+            datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S"),
+        )
+        if user not in entries or entries[user].time != time:
+            entries[user] = Entry(user, [Person(user, user)], time=time)
+        if match["file"]:
+            entries[user].members[match["file"]] = top / match[0]
+    return [entries[user] for user in sorted(entries)]
 
 
 def _moodle(matches: list[re.Match[str]], top: PurePosixPath) -> list[Entry]:
     entries: dict[str, Entry] = {}
     for match in matches:
         label = f"{match['who']}_{match['id']}"
-        entry = entries.setdefault(label, Entry(label, [Person(match["who"], match["id"])]))
+        # The number is a participant's or a group's. Only the teacher's worksheet tells which.
+        entry = entries.setdefault(label, Entry(label, [Person(match["who"])]))
         if match["kind"] == "file":
+            folder = match[0].removesuffix(match["file"])
+            entry.feedback = folder + ("report.html" if match["file"] else "/report.html")
             entry.members[match["file"]] = top / match[0]
     return list(entries.values())

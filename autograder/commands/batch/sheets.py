@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 
 from autograder.commands.batch.outcome import Outcome
-from autograder.commands.batch.roster import CANVAS, GRADESCOPE, MOODLE, PLAIN, Entry
-from autograder.model.homework import QUESTIONS, Homework
+from autograder.commands.batch.roster import BLACKBOARD, CANVAS, GRADESCOPE, MOODLE, PLAIN, Entry
+from autograder.model.homework import QUESTIONS, WRITTEN, Homework
 from autograder.report.text import clean
 
 Graded = Sequence[tuple[Entry, Outcome]]
@@ -19,51 +19,55 @@ COLUMNS = {
     PLAIN: (["Name"], ["Total"]),
     GRADESCOPE: (["Name", "SID", "Email"], ["Total", "Gradescope score"]),
     CANVAS: (["Name", "ID"], ["Total", "Late"]),
+    BLACKBOARD: (["Username"], ["Total"]),
     MOODLE: (["Identifier", "Full name"], ["Grade", "Last modified (grade)"]),
 }
 
 
 def worths(homework: Homework) -> dict[str, float]:
     points = {name: homework.worth(exercise) for name, exercise in homework.exercises.items()}
-    questions = sum(map(homework.worth, homework.questions))
-    return points | ({QUESTIONS: questions} if questions else {})
+    written = {one.name: homework.worth(one) for one in homework.questions if one.kind == WRITTEN}
+    others = [homework.worth(one) for one in homework.questions if one.kind != WRITTEN]
+    return points | ({QUESTIONS: sum(others)} if others else {}) | written
 
 
 def full_sheet(kind: str, homework: Homework, graded: Graded) -> str:
     (before, after), exercises = COLUMNS[kind], list(worths(homework))
-    ending = [*after, "Status", "Notes", "Submission", "File"]
+    ending = [*after, "Status", "Notes", "Submission", "File", "Adjustments", "Graded with"]
     rows: list[list[Cell]] = [[*before, *exercises, *ending]]
     for entry, outcome in graded:
         for person in entry.people:
             cells: dict[str, Cell] = {
                 **dict.fromkeys(["Name", "Full name"], person.name),
-                **dict.fromkeys(["ID", "SID"], person.id),
+                **dict.fromkeys(["ID", "SID", "Username"], person.id),
                 **dict.fromkeys(["Total", "Grade"], outcome.total),
                 "Email": person.email,
-                "Identifier": person.id and f"Participant {person.id}",
+                "Identifier": person.id,
                 "Gradescope score": entry.old_score,
                 "Late": "late" * entry.late,
                 "Status": outcome.status,
                 "Notes": " ".join([*outcome.notes, *entry.notes]),
                 "Submission": entry.label,
                 "File": outcome.file,
+                "Adjustments": " ".join(outcome.reasons),
+                "Graded with": ", ".join(map(" ".join, outcome.stamp.items())),
             }
             scores = map(outcome.scores.get, exercises)
             rows.append([*map(cells.get, before), *scores, *map(cells.get, ending)])
-    return _text(rows, quote_text=True)
+    return as_csv(rows, quote_text=True)
 
 
-def canvas_sheet(homework: Homework, graded: Graded) -> str:
+def canvas_sheet(homework: Homework, graded: Graded, out_of: float | None = None) -> str:
     """Only the total, since Canvas makes an assignment of every further column."""
     rows: list[list[Cell]] = [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", homework.name],
-        ["Points Possible", "", "", "", "", homework.total],
+        ["Points Possible", "", "", "", "", out_of or homework.total],
     ]
     for entry, outcome in graded:
         name, number, _ = entry.people[0]
         if number.isdecimal():  # Canvas would take an id such as 8xQ2a for user 8
             rows.append([name, number, "", "", "", outcome.total])
-    return _text(rows, quote_text=False)
+    return as_csv(rows, quote_text=False)
 
 
 def _inert(cell: Cell) -> Cell:
@@ -73,8 +77,28 @@ def _inert(cell: Cell) -> Cell:
     return re.sub(r'(^|;)(?=[ "]*[-=+@])', r"\1'", clean(" ".join(cell.split())))
 
 
-def _text(rows: list[list[Cell]], quote_text: bool) -> str:
+def as_csv(rows: list[list[Cell]], quote_text: bool = True) -> str:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC if quote_text else csv.QUOTE_MINIMAL)
     writer.writerows(map(_inert, row) for row in rows)
     return "\ufeff" + text.getvalue()  # by which Excel knows UTF-8
+
+
+def read_csv(data: bytes) -> tuple[list[list[str]], str]:
+    """Its rows and its delimiter. A spreadsheet may have saved it with its own country's."""
+    text = data.decode("utf-8-sig", errors="replace")
+    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    return [row for row in rows if any(cell.strip() for cell in row)], delimiter
+
+
+def number_in(cell: str) -> float | None:
+    found = re.fullmatch(r"-?\d*[.,]?\d+", cell.strip())
+    return float(found[0].replace(",", ".")) if found else None
+
+
+def raw_csv(rows: Sequence[Sequence[str]], delimiter: str) -> str:
+    """For cells that come from a sheet, and go back as they were."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return "\ufeff" + text.getvalue()

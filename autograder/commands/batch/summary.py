@@ -1,17 +1,39 @@
-"""The class at a glance, for planning the next lecture."""
+"""The class page: the class at a glance, and the way to each student's report."""
 
 from __future__ import annotations
 
-from collections import Counter
+import base64
+import hashlib
+import os
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from statistics import mean, median
+from typing import NamedTuple
+from urllib.parse import quote
 
+from autograder.commands.batch.comparing import MOST_PAGES
 from autograder.commands.batch.outcome import GRADED, Outcome
+from autograder.commands.batch.outputs import Outputs
 from autograder.commands.batch.roster import Entry
 from autograder.commands.batch.sheets import Graded, worths
-from autograder.model.homework import Homework
+from autograder.commands.batch.similar import Pair
+from autograder.model.course import TEMPLATES
+from autograder.model.homework import WRITTEN, Homework
 from autograder.report.html import render
 
 CLOSE = 0.005  # scores are shown to two places
+
+
+class Student(NamedTuple):
+    name: str
+    link: str
+    entry: Entry
+    outcome: Outcome
+
+    @property
+    def changed(self) -> bool:
+        return changed(self.entry, self.outcome)
 
 
 def changed(entry: Entry, outcome: Outcome) -> bool:
@@ -19,9 +41,28 @@ def changed(entry: Entry, outcome: Outcome) -> bool:
     return old is not None and new is not None and abs(old - new) > CLOSE
 
 
-def summary_html(homework: Homework, graded: Graded, warning: str) -> str:
-    outcomes = [outcome for _, outcome in graded if outcome.status == GRADED]
-    totals = [outcome.total or 0.0 for outcome in outcomes]
+def summary_html(
+    homework: Homework,
+    graded: Graded,
+    warnings: Sequence[str],
+    outputs: Outputs,
+    reports: Mapping[str, str],
+    pairs: Sequence[Pair] = (),
+) -> str:
+    def link(path: Path) -> str:
+        return "./" + quote(Path(os.path.relpath(path, outputs.html.parent)).as_posix())
+
+    folder = link(outputs.reports)
+    students = [
+        Student(
+            ", ".join(one.name for one in entry.people),
+            f"{folder}/{quote(reports[entry.label])}",
+            entry,
+            outcome,
+        )
+        for entry, outcome in graded
+    ]
+    totals = [outcome.total for _, outcome in graded if outcome.total is not None]
     tenths = Counter(min(int(10 * total / homework.total), 9) for total in totals)
     exercises = [
         {
@@ -31,24 +72,68 @@ def summary_html(homework: Homework, graded: Graded, warning: str) -> str:
             "zero": scores.count(0),
         }
         for name, worth in worths(homework).items()
-        if (scores := [outcome.scores[name] for outcome in outcomes])
+        if (scores := [outcome.scores[name] for _, outcome in graded if name in outcome.scores])
     ]
-    mistakes = [mistake for outcome in outcomes for mistake in outcome.mistakes]
     looks = [
-        (entry, outcome, changed(entry, outcome))
-        for entry, outcome in graded
-        if outcome.status != GRADED or outcome.notes or entry.notes or changed(entry, outcome)
+        one
+        for one in students
+        if one.outcome.status != GRADED or one.outcome.notes or one.entry.notes or one.changed
     ]
+    script = (TEMPLATES / "students.js").read_text("utf-8")
     return render(
         "summary.html",
         homework=homework,
-        warning=warning,
-        submissions=len(graded),
-        graded=len(outcomes),
+        warnings=warnings,
+        students=students,
+        graded=len(totals),
         averages={"mean": mean(totals), "median": median(totals)} if totals else {},
         tenths=[tenths[tenth] for tenth in range(10)],
         exercises=exercises,
-        mistakes=Counter((exercise, name) for exercise, name, _ in mistakes).most_common(15),
-        hints={(exercise, name): hint for exercise, name, hint in mistakes},
-        looks=sorted(looks, key=lambda look: (look[1].total is not None, look[1].status == GRADED)),
+        mistakes=_mistakes(students),
+        unnamed=_unnamed(students),
+        questions=[
+            (
+                one,
+                Counter(
+                    s.outcome.answers.get(one.name) for s in students if s.outcome.answers
+                ).most_common(8),
+            )
+            for one in homework.questions
+            if one.kind != WRITTEN
+        ],
+        looks=sorted(
+            looks,
+            key=lambda one: (
+                one.outcome.total is not None,
+                one.outcome.status == GRADED,
+                one.outcome.status,
+            ),
+        ),
+        pairs=pairs[:MOST_PAGES],
+        pairs_link=link(outputs.pairs),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _mistakes(students: list[Student]) -> list[tuple[str, str, Counter[str], list[Student]]]:
+    """Each mistake with its hint, its count in each exercise, and who made it in any."""
+    hints, places = {}, defaultdict[str, Counter[str]](Counter)
+    who = defaultdict[str, dict[str, Student]](dict)
+    for student in students:
+        for exercise, name, hint in student.outcome.mistakes:
+            hints[name], who[name][student.entry.label] = hint, student
+            places[name][exercise] += 1
+    names = sorted(who, key=lambda name: -len(who[name]))
+    return [(name, hints[name], places[name], list(who[name].values())) for name in names]
+
+
+def _unnamed(students: list[Student]) -> list[tuple[str, str, list[Student]]]:
+    """Those whose code goes wrong alike, with the exercise and words for what it does."""
+    words, who = {}, defaultdict(list)
+    for student in students:
+        for exercise, behaviour, text in student.outcome.unnamed:
+            words[exercise, behaviour] = text
+            who[exercise, behaviour].append(student)
+    keys = sorted(who, key=lambda key: -len(who[key]))
+    return [(key[0], words[key], who[key]) for key in keys[:50]]

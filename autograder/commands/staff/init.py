@@ -28,7 +28,11 @@ def files_under(path: Path) -> Iterator[Path]:
         yield path
         return
     for child in sorted(path.glob("*")):
-        unwanted = child.name.startswith((".", "__pycache__")) or child.suffix == ".secret"
+        unwanted = (
+            child.name.startswith((".", "__pycache__"))
+            or child.suffix == ".secret"
+            or child.name == "released.json"
+        )
         if not unwanted and child != PACKAGE / "starter":
             yield from files_under(child)
 

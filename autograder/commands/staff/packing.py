@@ -16,12 +16,19 @@ from autograder.model.homework import Homework
 from autograder.model.packages import IN_HANDOUT, ON_SERVER
 from autograder.reference.bands import FOR_CHECKS, FOR_FIGURES
 from autograder.reference.live.oracle import LiveOracle
+from autograder.scoring.policy import POLICY
 from autograder.source.dependencies import files_behind
 
 Contents = dict[str, bytes]
 RUNNABLE = ("setup.sh", "run_autograder")
 # The parts of the grader that each zip does without.
-NOT_ON_SERVER = ["commands/staff", "commands/batch", "templates/summary.html"]
+NOT_ON_SERVER = [
+    "commands/staff",
+    "commands/batch",
+    "templates/summary.html",
+    "templates/pair.html",
+    "templates/students.js",
+]
 NOT_ON_SERVER += [
     f"templates/{name}" for name in ("handout.md", "handout.toml", "test_homework.py")
 ]
@@ -82,6 +89,7 @@ def gradescope_zip(course: Course, homework: Homework) -> bytes:
         f"solutions.{one.name}.{name}" for one in owners for name in (one.module, "mistakes")
     ]
     private = [*course.solutions.glob("*.py"), *files_under(course.solutions / homework.name)]
+    private += filter(Path.exists, [course.root / POLICY])
     private += files_behind(course.root, modules).values()
     return zipped(
         _public(course, homework)

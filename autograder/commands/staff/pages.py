@@ -2,6 +2,7 @@
 
 import re
 
+from autograder.commands.staff.stubs import HOW
 from autograder.model.homework import Homework
 
 MARKER = "<!-- Everything below is written by `rlgrade generate`, from checks.py. -->"
@@ -70,7 +71,9 @@ def make_page(homework: Homework, for_students: bool = False) -> str:
         ]
         lines += ["Only Gradescope grades them. It shows the answers after the due date.", ""]
     for question in homework.questions:
-        lines += [f"**`{question.name}`**: {_literal(question.text)}", ""]
+        how = f" {HOW[question.kind]}" if question.kind in HOW else ""
+        how += f" It may be off by {question.tolerance:g}." * bool(question.tolerance)
+        lines += [f"**`{question.name}`**: {_literal(question.text)}{how}", ""]
         lines += [f"- ({key}) {_literal(option)}" for key, option in question.options.items()] + [
             ""
         ]

@@ -21,6 +21,7 @@ from autograder.commands.staff.pool import oracle_of
 from autograder.model.saving import save
 from autograder.reference.live.oracle import LiveOracle
 from autograder.report.text import GRADER_FAULT, UNCONFINED
+from autograder.scoring.policy import POLICY
 from autograder.source.dependencies import text_of
 
 Files = dict[str, str]
@@ -74,6 +75,7 @@ def rehearse(root: Path, name: str, kind: str, data: bytes) -> list[str]:
     with TemporaryDirectory(prefix="rlgrade-rehearsal-") as folder:
         home = Path(folder)
         zipfile.ZipFile(io.BytesIO(data)).extractall(home / "source")
+        (home / "source" / POLICY).unlink(missing_ok=True)  # it would alter what is expected
         for what, files, as_expected in uploads:
             shutil.rmtree(home / "submission", ignore_errors=True)
             for file, text in files.items():

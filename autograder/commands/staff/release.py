@@ -17,6 +17,8 @@ from autograder.model.errors import Problem
 from autograder.model.homework import Homework
 from autograder.model.seeds import generator
 from autograder.reference.live.freeze import freeze
+from autograder.reference.stamps import record_release
+from autograder.scoring.policy import read_policy
 
 
 def frozen(root: Path, homework: str, name: str) -> tuple[Contents, Audit]:
@@ -52,6 +54,8 @@ def answer_keys(course: Course, homeworks: list[Homework]) -> dict[str, bytes]:
 
 def main(arguments: Namespace) -> int:
     course, oracles = staff_course(arguments.homework)
+    for oracle in oracles:
+        read_policy(course.root, oracle.homework)  # a mistake in it is found now, not on the server
     if not verify(course, oracles, seeds=1):
         raise Problem("Nothing was released, because the course does not pass its audit.")
     keys = answer_keys(course, [oracle.homework for oracle in oracles])
@@ -73,6 +77,8 @@ def main(arguments: Namespace) -> int:
         path.write_bytes(data)
         use = "give this to students" if kind == "handout" else "private: upload it to Gradescope"
         print(f"wrote  {path}  ({use})")
+    for oracle in oracles:
+        record_release(course, oracle.homework)
     print(
         f"Keep a copy of {course.secret_file.relative_to(course.root)}: a regrade needs it, and "
         "git ignores it."

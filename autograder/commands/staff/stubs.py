@@ -9,9 +9,15 @@ import textwrap
 from typing import NamedTuple
 
 from autograder.model.errors import Problem
-from autograder.model.homework import QUESTIONS, Homework
+from autograder.model.homework import ALL_OPTIONS, NUMBER, QUESTIONS, WRITTEN, Homework
 from autograder.source.dependencies import COURSE_PACKAGES
 from autograder.source.starter import given_at_top, stub_of
+
+HOW = {
+    ALL_OPTIONS: 'List all that are right, as in ["a", "c"].',
+    NUMBER: "Give a number.",
+    WRITTEN: "Answer in words, as a string. Staff mark this one.",
+}
 
 
 class Stub(NamedTuple):
@@ -69,9 +75,10 @@ def _answers(homework: Homework) -> str:
 
     if not homework.questions:
         return ""
-    lines = ['# Replace each None by one letter, as in "a".', f"{QUESTIONS} = {{"]
+    unless = ", unless it says otherwise" * any(one.kind in HOW for one in homework.questions)
+    lines = [f'# Replace each None by one letter, as in "a"{unless}.', f"{QUESTIONS} = {{"]
     for question in homework.questions:
-        lines.append(comment(question.text))
+        lines.append(comment(f"{question.text} {HOW.get(question.kind, '')}".strip()))
         lines += [comment(f"({key}) {option}", "    ") for key, option in question.options.items()]
         lines.append(f'    "{question.name}": None,')
     return "\n".join([*lines, "}"])

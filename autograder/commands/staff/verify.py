@@ -14,6 +14,7 @@ from autograder.commands.staff.generate import outdated, staff_course, student_f
 from autograder.commands.staff.pool import each, oracle_of
 from autograder.commands.staff.rehearse import solution_files
 from autograder.judge import convergence, counts
+from autograder.judge.questions import right_answers
 from autograder.model.course import Course
 from autograder.model.homework import BY_HAND, CONVERGENCE, COUNTS, Homework
 from autograder.model.saving import save
@@ -44,7 +45,8 @@ def not_ready(course: Course, oracle: LiveOracle) -> list[str]:
     faults += [
         f"the solution's ANSWERS has no valid answer to {question.name}"
         for question in homework.questions
-        if answers.get(question.name) not in question.options
+        if answers.get(question.name) is None
+        or not all(right_answers(question, answers[question.name]) or [""])
     ]
     faults += [f"{homework.solution_file.name} is stale; run: rlgrade generate"] * bool(
         including.outdated(homework)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from contextlib import closing
 
@@ -15,15 +16,21 @@ def main(arguments: Namespace) -> int:
     # The worker does its imports while we do ours, so these come after it has started.
     with closing(Process(course.root)) as spare:
         from autograder.commands.student.job import Job
+        from autograder.model.results import without_answers
+        from autograder.reference.stamps import warning_for
         from autograder.report import terminal, text
 
         job = Job(course, arguments, arguments.only)
+        for homework in job.homeworks if arguments.seed is None else ():
+            if warning := warning_for(course, homework):
+                print(f"Note: {warning}", file=sys.stderr)
         if arguments.watch:
             from autograder.commands.student.watch import watch
 
             return watch(job, spare)
         results = job.grade(arguments.seed, spare)
-    terminal.show("\n\n\n".join(map(text.report, results)) + f"\n\n{text.next_step(results)}")
+    shown = results if arguments.answers else list(map(without_answers, results))
+    terminal.show("\n\n\n".join(map(text.report, shown)) + f"\n\n{text.next_step(results)}")
     if course.has_solutions and (edits := text.edits(results)):
         terminal.show(f"\n{edits}")
     if arguments.json:
@@ -33,7 +40,7 @@ def main(arguments: Namespace) -> int:
     if arguments.html:
         from autograder.report.html import results_html
 
-        save(arguments.html, results_html(results))
+        save(arguments.html, results_html(shown))
     if not all(result.is_graded for result in results):
         return 2
     score, worth = sum(one.score for one in results), sum(one.worth for one in results)

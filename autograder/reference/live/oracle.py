@@ -208,6 +208,6 @@ class LiveOracle:
                 self._counts[key] = None
         return self._counts[key]
 
-    def answer(self, question: str) -> tuple[str, str]:
+    def answer(self, question: str) -> tuple[Any, str]:
         explanations = getattr(self.catalogue, "EXPLANATIONS", {})
         return self.solution.ANSWERS[question], explanations.get(question, "")
