@@ -106,7 +106,7 @@ def summary(tmp_path):
     rare, common = ("value_iteration", "rare slip", "Hint 1."), ("belief_update", "slip", "Hint 2.")
     weak, odd = full | {"belief_update": 0, "value_iteration": 8}, [("action_values", "x", "Odd.")]
     outcomes = [
-        Outcome(GRADED, 100, full),
+        Outcome(GRADED, 100, full, file="a.py"),
         Outcome(GRADED, 82, weak, mistakes=[rare, common], unnamed=odd),
         Outcome(GRADED, 82, weak, mistakes=[("action_values", *common[1:]), common], unnamed=odd),
         Outcome(REFUSED, None, {}, [markup("cause")]),
@@ -133,7 +133,7 @@ def test_the_class_summary(summary):
     ):
         assert line in page.text
     assert len(page.all("script")) == 1 and not page.all("iframe")
-    assert {"href": "grades.reports/0.html#code"} in page.all("a")
+    assert {"href": "./grades.reports/0.html#code"} in page.all("a")
 
 
 def test_the_list_of_students_is_searched_and_sorted(summary):

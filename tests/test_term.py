@@ -86,6 +86,13 @@ def test_a_canvas_gradebook_and_its_feedback(course, tmp_path):
         assert "Your grade is 100/100" in pack.read("studenta_11_502_report.html").decode()
 
 
+def test_a_maximum_that_is_no_number_is_not_guessed(course, tmp_path):
+    book = edited(CANVAS, "50.00", "(read only)").replace(",", ", ")
+    write(tmp_path, {"class/studenta_11_501_planning.py": RIGHT, "book.csv": book})
+    said = batch(course, "--gradebook", "../book.csv", "--column", "Homework one", status=2)
+    assert "'(read only)', which is no plain number" in " ".join(said.split())
+
+
 def test_a_moodle_group_in_another_language(course, tmp_path):
     write(tmp_path, {"class/Team 1_7_assignsubmission_file/planning.py": RIGHT, "book.csv": MOODLE})
     batch(course, "--gradebook", "../book.csv")

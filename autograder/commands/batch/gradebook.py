@@ -24,9 +24,9 @@ class Gradebook:
 
     def __init__(self, path: Path) -> None:
         rows, self.delimiter = read_csv(path.read_bytes())
-        self.titles, *self.rows = rows or [[]]
+        self.titles, *self.rows = [[cell.strip() for cell in row] for row in rows] or [[]]
         self.rows = [row + [""] * (len(self.titles) - len(row)) for row in self.rows]
-        self.kind = CANVAS if [one.strip() for one in self.titles[1:2]] == ["ID"] else MOODLE
+        self.kind = CANVAS if self.titles[1:2] == ["ID"] else MOODLE
         is_worksheet = self.rows and all(re.fullmatch(r"\D+\d+", row[0]) for row in self.rows)
         if self.kind == MOODLE and not is_worksheet:
             raise Problem(
@@ -35,7 +35,7 @@ class Gradebook:
         self.key = int(self.kind == CANVAS)  # the column of the ids
         self.students = [row for row in self.rows if row[self.key]]
         self.owners: dict[str, Entry] = {}  # by id
-        self.column = 0
+        self.column, self.most = 0, ""  # the one to fill in, and its maximum as written
 
     @property
     def ids(self) -> set[str]:
@@ -90,7 +90,7 @@ class Gradebook:
                 person.email,
                 *([] if kind in (CANVAS, GRADESCOPE) else [person.name]),
             } - {""}
-            own = [row for row in self.students if any(row[i].strip() in known for i in places)]
+            own = [row for row in self.students if any(row[i] in known for i in places)]
             rows += own if len(own) == 1 else []
         return rows
 
@@ -114,16 +114,21 @@ class Gradebook:
                 + ", ".join(self.titles)
             )
         (self.column,) = found
+        if self.kind == MOODLE:
+            maxima = ["".join(row[self.column + 1 : self.column + 2]) for row in self.rows]
+        else:
+            maxima = [row[self.column] for row in self.rows if not row[self.key]]
+        self.most = next((cell for cell in maxima if number_in(cell) is not None), "")
+        if any(maxima) and not self.most:
+            raise Problem(
+                f"The maximum of {self.titles[self.column]} in the gradebook is {max(maxima)!r}, "
+                "which is no plain number. Grades cannot be scaled to it."
+            )
 
     def filled(self, totals: Mapping[str, float | None], out_of: float) -> str:
         """With the totals, by id. For Canvas, without the other assignments, which may be stale."""
         column, rows = self.column, [list(row) for row in self.rows]
-        maxima = (
-            [row[column + 1 : column + 2] for row in rows]
-            if self.kind == MOODLE
-            else [[row[column]] for row in rows if not row[1]]
-        )
-        most = next((cell for cells in maxima for cell in cells if number_in(cell)), "")
+        most = self.most
         for row in rows:
             if (total := totals.get(row[self.key])) is not None:
                 points = total / out_of * (number_in(most) or out_of)

@@ -88,7 +88,7 @@ def read_csv(data: bytes) -> tuple[list[list[str]], str]:
     """Its rows and its delimiter. A spreadsheet may have saved it with its own country's."""
     text = data.decode("utf-8-sig", errors="replace")
     delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     return [row for row in rows if any(cell.strip() for cell in row)], delimiter
 
 
