@@ -30,6 +30,8 @@ EXPORTED = {
 TABULAR = [name for name, kind in EXPORTED.items() if issubclass(kind, envs.Tabular)]
 # Any other environment is built without arguments, so a new one is tested once it is exported.
 BUILDERS = {
+    "BernoulliBandit": lambda: envs.BernoulliBandit([0.2, 0.7], 20),
+    "GaussianBandit": lambda: envs.GaussianBandit([0.2, -0.7], 20),
     "MarsRover": lambda: envs.MarsRover(slip=0.2, noise=0.5),
     "Recorder": lambda: envs.Recorder(envs.RandomMDP()),
     # One-step episodes: check_env resets in mid-episode, which a script refuses on purpose.
@@ -135,8 +137,9 @@ def test_illegal_action_is_named_and_changes_nothing(name):
     env, twin = build(name), build(name)
     env.reset(seed=SEED)
     twin.reset(seed=SEED)
+    legal = "0, 1" if env.n_actions > 1 else r"0\]"
     for action in [-1, env.n_actions, 0.5, "left", None, [0], np.array([0, 1])]:
-        with pytest.raises(Misuse, match=r"not a legal action.*integers \[0, 1") as error:
+        with pytest.raises(Misuse, match=rf"not a legal action.*integers \[{legal}") as error:
             env.step(action)
         assert error.value.rule == "illegal action"
         assert repr(action) in str(error.value)
@@ -157,7 +160,8 @@ def test_step_needs_a_running_episode(name):
     with pytest.raises(Misuse, match=r"called before reset\(\)"):
         env.step(0)
     first = play(env)
-    with pytest.raises(Misuse, match="called after the episode terminated"):
+    ending = "terminated" if first[-1][2] else "was truncated"
+    with pytest.raises(Misuse, match=f"called after the episode {ending}"):
         env.step(0)
     assert play(env) == first
 

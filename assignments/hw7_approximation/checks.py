@@ -26,6 +26,8 @@ from assignments.cases import (
 )
 from assignments.hw7_approximation import frequencies
 from assignments.hw7_approximation.inputs import (
+    CAR_HIGH,
+    CAR_LOW,
     asked,
     bumps,
     clear_of_edges,
@@ -275,20 +277,29 @@ def extremes(rng: Generator) -> Iterator[Call]:
 
 
 @sarsa.random(1, rounds=1)
-def long_runs(rng: Generator) -> Call:
+def long_runs(rng: Generator) -> Iterator[Call]:
     """Stays right over hundreds of episodes."""
     # A small step keeps the early episodes in sight. No truncation: it could hide a draw.
     lengths = [*rng.integers(1, 3, size=300).tolist(), 250]
     options: dict[str, Any] = {"gamma": 0.9, "alpha": 0.02, "epsilon": 0.3, "kind": signed}
-    return scripted(rng, lengths, values=fine, endings=["terminated", "both"], **options)
+    options |= {"values": fine, "endings": ["terminated", "both"]}
+    yield scripted(rng, lengths, **options)
+    options["epsilon"] = 0.0  # few paths, for a handout
+    yield scripted(rng, lengths[:40], **options)
 
 
 @sarsa.random(1, rounds=2)
-def continuous_states(rng: Generator) -> Call:
+def continuous_states(rng: Generator) -> Iterator[Call]:
     """Plays Gymnasium's mountain car, whose states are arrays."""
-    env = gymnasium.make("MountainCar-v0", max_episode_steps=6)
     options = {"gamma": 1.0, "alpha": 0.4, "epsilon": 0.5}
-    return call(env, mixed(rng, (3, 9)), bumps, n_episodes=1, **options, rng=Rng(0))
+    # A handout cannot hold the real car's luck, so it gets two scripted steps.
+    script = Scripted(3, 3, [([0, 1, 2], [-1.0, -1.0], "terminated")])
+    places = rows(rng.uniform(CAR_LOW, CAR_HIGH, (3, 2)).round(3))
+    for env in (
+        gymnasium.make("MountainCar-v0", max_episode_steps=6),
+        gymnasium.wrappers.TransformObservation(script, places, None),
+    ):
+        yield call(env, mixed(rng, (3, 9)), bumps, n_episodes=1, **options, rng=Rng(0))
 
 
 @sarsa.by_hand(1)

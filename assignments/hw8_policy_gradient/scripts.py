@@ -173,14 +173,22 @@ def replay_checks(exercise: Exercise, learner: Learner, claim: str) -> None:
             rewards=mixed,
             endings=ENDINGS,
         )
-        yield learner.call(
-            gymnasium.make("CartPole-v1", max_episode_steps=18),
-            products,
-            small(rng, (2, 25)),
-            small(rng, 25),
-            n_episodes=3,
-            gamma=0.9,
-            alpha=0.01,
-            alpha_w=0.02,
-            rng=Rng(0),
-        )
+        # A handout cannot hold the real cart's luck, so it gets three scripted steps.
+        script = Scripted(4, 2, [([0, 1, 2, 3], [1.0] * 3, "terminated")])
+        places = partial(listed_features, rows=small(rng, (4, 4)).tolist())
+        worlds = [
+            (gymnasium.make("CartPole-v1", max_episode_steps=18), 3),
+            (gymnasium.wrappers.TransformObservation(script, places, None), 1),
+        ]
+        for env, n_episodes in worlds:
+            yield learner.call(
+                env,
+                products,
+                small(rng, (2, 25)),
+                small(rng, 25),
+                n_episodes=n_episodes,
+                gamma=0.9,
+                alpha=0.01,
+                alpha_w=0.02,
+                rng=Rng(0),
+            )

@@ -33,6 +33,6 @@ class DynaMaze(Grid):
 
     def render(self) -> str:
         cells = list(super().render())
-        for wall in self.walls:
+        for wall in set(self.walls) - {self.state}:
             cells[2 * wall] = "#"  # a space or a line break follows each cell
         return "".join(cells)
