@@ -22,6 +22,7 @@ import numpy as np
 
 from autograder.model.course import Course
 from autograder.model.homework import Homework
+from benchmarks.repair import read
 from benchmarks.timing import cost
 from shared.envs import CliffWalking, Recorder
 
@@ -56,7 +57,7 @@ def _own_share(homework: Homework) -> float:
 
 
 def _every_exercise_wrong(homework: Homework, folder: Path) -> Path:
-    """The plain sample with the first fault that applies in each exercise."""
+    """The plain sample with the first fault, or faulty program, of each exercise."""
     path = folder / f"{homework.module}.py"
     text, done = (PLAIN / path.name).read_text("utf-8"), set()
     faults = import_module("tests.submissions.faults").FAULTS
@@ -68,6 +69,10 @@ def _every_exercise_wrong(homework: Homework, folder: Path) -> Path:
         ):
             text = text.replace(fault.old, fault.new)
             done.add(fault.exercise)
+    for program in read(PLAIN.parent / "second_half.txt"):
+        if program.exercise in homework.exercises.keys() - done:
+            text += f"\n\n{program.source}"
+            done.add(program.exercise)
     assert done == homework.exercises.keys(), homework.exercises.keys() - done
     path.write_text(text, "utf-8")
     return path
