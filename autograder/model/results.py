@@ -53,6 +53,8 @@ class ExerciseResult:
     grader_fault: str = ""
     answers: dict[str, str] = field(default_factory=dict)  # of the questions: what was given
     behaviour: str = ""  # of a failure: equal for programs that go wrong alike
+    optional: bool = False  # a task that is checked, and carries no points
+    reached: float | None = None  # by a task that has a score to beat
 
     @property
     def worth(self) -> float:
