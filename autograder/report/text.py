@@ -27,6 +27,22 @@ def points(score: float, worth: float) -> str:
     return f"{round(score, 2):g}/{round(worth, 2):g}"
 
 
+def standing(exercise: ExerciseResult) -> str:
+    """Its points, or that it has none; and the score that it reached, if it has one to beat."""
+    worth = "optional" if exercise.optional else points(exercise.score, exercise.worth)
+    return worth if exercise.reached is None else f"reached {exercise.reached:.6g}, {worth}"
+
+
+def listed(result: HomeworkResult) -> list[ExerciseResult]:
+    """All but the optional tasks that are not started, which share a line."""
+    return [one for one in result.exercises if one.started or not one.optional]
+
+
+def on_offer(result: HomeworkResult) -> str:
+    names = [one.name for one in result.exercises if one.optional and not one.started]
+    return f"Optional, for no points: {', '.join(names)}" if names else ""
+
+
 def _paragraph(text: str, indent: int = 8) -> str:
     """Prose is wrapped; lines of code, which are indented or short, are left alone."""
     lines = [
@@ -104,7 +120,7 @@ def body(exercise: ExerciseResult, printed: bool = False) -> str:
                 "",
                 *(_paragraph(text) + "\n" for text in (check.detail, advice(exercise)) if text),
             ]
-    if exercise.basis:
+    if exercise.basis and not exercise.optional:
         blocks += ["", _paragraph(f"Score: {exercise.basis}", 2)]
     if exercise.printed and (printed or not exercise.passed):
         blocks += ["", "  It printed:", textwrap.indent(_ends(exercise.printed), " " * 8)]
@@ -116,7 +132,7 @@ def _row(left: str, right: str) -> str:
 
 
 def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
-    score = points(exercise.score, exercise.worth)
+    score = standing(exercise)
     if exercise.grader_fault:
         return f"\n{_row(f'later {exercise.name}', 'not graded')}\n{body(exercise)}\n"
     if exercise.hidden and all(check.status == SERVER for check in exercise.checks):
@@ -155,6 +171,9 @@ def only_on_the_server(result: HomeworkResult) -> str:
 
 def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
     exercises = [(result, exercise) for result in results for exercise in result.exercises]
+    tasks = [one for _, one in exercises if one.optional and not one.passed]
+    if required := [pair for pair in exercises if not pair[1].optional]:
+        exercises = required
     if not all(result.is_graded for result in results):
         return "Next: grade again."
     if problem := next((result for result in results if result.problem), None):
@@ -166,33 +185,40 @@ def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
         if exercise.unanswered:
             return f"Next: fill in {exercise.name} in {clean(result.file)}"
         if not exercise.passed:
-            name = exercise.blames or exercise.name
-            verb = "fix" if exercise.started else "write"
-            return f"Next: {verb} {name}, then " + (
-                "save." if watching else f"run: {MAKE} grade ONLY={name}"
-            )
-    return f"Everything here passes. Next: {MAKE} " + ("submit" if results[0].whole else "grade")
+            return f"Next: {_work_on(exercise, watching)}"
+    step = f"Next: {MAKE} {'submit' if results[0].whole else 'grade'}"
+    if not tasks:
+        return f"Everything here passes. {step}"
+    task = min(tasks, key=lambda one: not one.started)
+    passes = "Everything with points passes." if task.started else "Everything here passes."
+    return f"{passes} {step}\nOptional: {_work_on(task, watching)}"
+
+
+def _work_on(exercise: ExerciseResult, watching: bool) -> str:
+    name = exercise.blames or exercise.name
+    then = "save." if watching else f"run: {MAKE} grade ONLY={name}"
+    return f"{'fix' if exercise.started else 'write'} {name}, then {then}"
 
 
 def report(result: HomeworkResult) -> str:
     lines = [f"{result.name}: {result.title}", preamble(result), ""]
-    lines += [
-        _exercise(exercise, verbose=len(result.exercises) == 1) for exercise in result.exercises
-    ]
+    lines += [_exercise(one, verbose=len(result.exercises) == 1) for one in listed(result)]
+    lines.append(_paragraph(on_offer(result), 0))
     idle = "" if any(exercise.started for exercise in result.exercises) else "not started  "
     total = idle + points(result.score, result.worth) if result.is_graded else "not graded"
-    lines += ["", _row(f"Total {result.name}", total)]
+    if not result.exercises or not all(one.optional for one in result.exercises):
+        lines += ["", _row(f"Total {result.name}", total)]
     if result.frozen and result.whole:
         lines.append(_paragraph(only_on_the_server(result), 0))
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).rstrip()
 
 
 def brief(result: HomeworkResult, first: Sequence[str]) -> str:
     """To fit one screen: progress, then one failure, from among `first` if possible."""
-    shown = [one for one in result.exercises if not one.hidden]
+    shown = [one for one in listed(result) if not one.hidden]
     failing = sorted(
         (one for one in shown if one.started and not one.passed),
-        key=lambda one: one.name not in first,
+        key=lambda one: (one.name not in first, one.optional),
     )
     groups = {
         "pass": [one for one in shown if one.passed],
@@ -207,6 +233,6 @@ def brief(result: HomeworkResult, first: Sequence[str]) -> str:
         )
     for one in failing[:1]:
         opened = [check for check in one.checks if check.status == FAIL][:1]
-        lines.append(_row(f"FAIL  {one.name}  {one.where}", points(one.score, one.worth)))
+        lines.append(_row(f"FAIL  {one.name}  {one.where}", standing(one)))
         lines.append(body(replace(one, checks=opened, basis="")))
     return "\n".join(lines)
