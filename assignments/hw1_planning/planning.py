@@ -126,17 +126,17 @@ def belief_update(belief: Table, P: Table, O: Table, *, action: int, observation
 ANSWERS = {
     # Value iteration and policy iteration are both run to their limit on one finite MDP. What must
     # agree?
-    # (a) The actions that they choose, but not the values.
-    # (b) Nothing: each finds its own local optimum.
+    # (a) The actions that they choose, though not always the values.
+    # (b) Nothing, since each may stop at its own local optimum.
     # (c) The values of their policies, though not always the actions.
-    # (d) The number of iterations that they take.
+    # (d) Both the values of their policies and the actions that they choose.
     "same_value": None,
     # There are only |A|^|S| deterministic policies. Can value iteration need more sweeps than that
     # to reach the optimal values?
     # (a) Yes, even with one state and one action.
     # (b) Yes, but only when gamma is 1.
-    # (c) No, because every sweep rules out a policy.
-    # (d) No, because it is a special case of policy iteration.
+    # (c) No, each sweep rules out one policy or more.
+    # (d) No, it is a case of policy iteration.
     "sweeps_needed": None,
     # With gamma = 0.99, a sweep changes no value by more than 0.001. About how far from the limit
     # can the values still be?
@@ -148,13 +148,13 @@ ANSWERS = {
     # What is generalized policy iteration with one evaluation sweep in each round?
     # (a) Policy iteration.
     # (b) Value iteration.
-    # (c) Evaluation of the first greedy policy.
-    # (d) A method that need not converge.
+    # (c) Evaluation of one policy.
+    # (d) Greedy search, which may cycle.
     "one_sweep": None,
     # In a POMDP, which of these is enough in general to choose the best action?
-    # (a) The latest observation.
-    # (b) The most likely hidden state.
+    # (a) The latest observation and action.
+    # (b) The likeliest of the hidden states.
     # (c) The belief over the hidden states.
-    # (d) The latest observation together with the latest reward.
+    # (d) The latest observation and reward.
     "hidden_state": None,
 }

@@ -419,7 +419,7 @@ homework.question(
     a="Every-visit Monte Carlo.",
     b="First-visit Monte Carlo.",
     c="TD(0) with steps of 1/n.",
-    d="All three, since all three are consistent.",
+    d="All three of these.",
 )
 homework.question(
     "step_sizes",
@@ -436,16 +436,31 @@ homework.question(
         "It can converge where the world and the policy are deterministic, and may oscillate for "
         "ever where they are not."
     ),
-    b="It never converges.",
-    c="It is first-visit Monte Carlo.",
-    d="It gives the old estimate and the target equal weight.",
+    b=(
+        "It can never converge, even in a deterministic world, since its step sizes do not shrink "
+        "as the updates go on."
+    ),
+    c=(
+        "It is first-visit Monte Carlo, since a full step carries each reward back to all the "
+        "earlier states of the episode."
+    ),
+    d=(
+        "It gives the old estimate and the target equal weight, so each value is the mean of the "
+        "targets that it has seen."
+    ),
 )
 homework.question(
     "batch_limit",
     "A fixed batch of episodes is replayed with a small step size until nothing changes. What do "
     "the methods find?",
-    a="Both find the true values.",
-    b="Both find the values with the least squared error on the returns seen.",
+    a=(
+        "Both find the values of the maximum-likelihood model, since replaying the batch for long "
+        "enough averages away its noise."
+    ),
+    b=(
+        "Both find the values with the least squared error on the returns seen; TD(0) usually gets"
+        " there in fewer passes."
+    ),
     c=(
         "Monte Carlo finds the least squared error on the returns seen; TD(0) finds the values of "
         "the maximum-likelihood model."

@@ -174,7 +174,7 @@ ANSWERS = {
     # (a) Every-visit Monte Carlo.
     # (b) First-visit Monte Carlo.
     # (c) TD(0) with steps of 1/n.
-    # (d) All three, since all three are consistent.
+    # (d) All three of these.
     "unbiased": None,
     # Which step sizes meet the conditions under which incremental Monte Carlo and TD(0) converge?
     # (a) 0.01
@@ -185,14 +185,19 @@ ANSWERS = {
     # What is true of TD(0) with a constant step size of 1?
     # (a) It can converge where the world and the policy are deterministic, and may oscillate for
     #     ever where they are not.
-    # (b) It never converges.
-    # (c) It is first-visit Monte Carlo.
-    # (d) It gives the old estimate and the target equal weight.
+    # (b) It can never converge, even in a deterministic world, since its step sizes do not shrink
+    #     as the updates go on.
+    # (c) It is first-visit Monte Carlo, since a full step carries each reward back to all the
+    #     earlier states of the episode.
+    # (d) It gives the old estimate and the target equal weight, so each value is the mean of the
+    #     targets that it has seen.
     "alpha_one": None,
     # A fixed batch of episodes is replayed with a small step size until nothing changes. What do
     # the methods find?
-    # (a) Both find the true values.
-    # (b) Both find the values with the least squared error on the returns seen.
+    # (a) Both find the values of the maximum-likelihood model, since replaying the batch for long
+    #     enough averages away its noise.
+    # (b) Both find the values with the least squared error on the returns seen; TD(0) usually gets
+    #     there in fewer passes.
     # (c) Monte Carlo finds the least squared error on the returns seen; TD(0) finds the values of
     #     the maximum-likelihood model.
     # (d) Monte Carlo finds the values of the maximum-likelihood model; TD(0) finds the least

@@ -266,44 +266,53 @@ def tic_tac_toe(learn: Proxy, rng: Generator) -> float:
 homework.question(
     "windy",
     "Why is Monte Carlo control a poor fit for the windy gridworld?",
-    a="It needs a model of the wind.",
-    b="The wind makes the states non-Markov.",
-    c="It cannot handle negative rewards.",
+    a="It needs a model of the wind, and without one it cannot tell where a move will end.",
+    b="The wind makes the states non-Markov, so the returns from a cell may have no mean.",
+    c="Its returns are biased by the first guesses, since all the rewards are negative.",
     d="Some policies never reach the goal, and it learns nothing until an episode ends.",
 )
 homework.question(
     "cliff",
     "On the cliff with a fixed epsilon = 0.1, why does Sarsa collect more reward than Q-learning "
     "while they learn?",
-    a="Sarsa finds the shortest path and Q-learning does not.",
+    a="Sarsa finds the shortest path, while Q-learning settles for a longer one.",
     b="Sarsa's values allow for its own exploring, so it keeps away from the edge.",
-    c="Sarsa explores less often.",
-    d="Q-learning's values do not converge on the cliff.",
+    c="Sarsa explores less often, so it takes fewer random steps while it learns the way.",
+    d="Q-learning's values may never converge on the cliff, so its greedy path keeps falling off.",
 )
 homework.question(
     "off_policy",
     "Why is Q-learning called off-policy?",
     a="Its target is for the greedy policy, whichever policy chooses the actions.",
-    b="It keeps no explicit policy.",
-    c="It updates before the episode is over.",
-    d="It needs importance ratios.",
+    b="It keeps only action values, and never stores a policy of its own.",
+    c="It updates during the episode, so its policy can change between steps.",
+    d="It weighs each of its updates by the importance ratio of two policies.",
 )
 homework.question(
     "expected",
     "Why can Expected Sarsa use alpha = 1 on the cliff, where Sarsa cannot?",
-    a="It does not bootstrap.",
-    b="It never explores near the edge.",
+    a=(
+        "It does not bootstrap from the next state, so a poor estimate cannot spread from one "
+        "state to another."
+    ),
+    b=(
+        "Averaging makes its behaviour greedy, so it no longer explores when its state is at the "
+        "cliff's edge."
+    ),
     c=(
         "The cliff is deterministic, and averaging over the next action removes the only noise in "
         "the target."
     ),
-    d="Its target is always larger than Sarsa's.",
+    d=(
+        "Its target averages over the next state as well, so it would have no noise even in a "
+        "slippery world."
+    ),
 )
 homework.question(
     "double",
     "How does Double Q-learning remove maximisation bias?",
     a="The estimate that selects an action is independent of the one that values it.",
-    b="It takes the smaller of two maxima.",
-    c="It halves the step size.",
-    d="It learns twice from every step.",
+    b="It takes the smaller of the two tables' maxima as its target.",
+    c="Each table learns from half the steps, which in effect halves the step size.",
+    d="Both tables learn from every step, so the noise in their maximum cancels out.",
 )

@@ -310,38 +310,41 @@ homework.question(
     "episodes?",
     a="Every action that the behaviour policy may take, the target policy may take too.",
     b="Every action that the target policy may take, the behaviour policy may take too.",
-    c="The target policy is deterministic.",
-    d="The behaviour policy is uniform.",
+    c="Every action that the target policy may take, the behaviour policy takes more often.",
+    d="Every action that the target policy may take, the behaviour policy takes as often.",
 )
 homework.question(
     "two_estimators",
     "With first visits, how do ordinary and weighted importance sampling compare?",
-    a="Both are unbiased, and weighted has the lower variance.",
-    b="Weighted is unbiased, and ordinary has the lower variance.",
-    c="Weighted keeps a bias however many episodes there are.",
+    a=(
+        "Both are unbiased; weighted divides by the sum of the ratios, and usually has far lower "
+        "variance."
+    ),
+    b="Weighted is unbiased; ordinary has a bias that stays, and usually far lower variance.",
+    c="Ordinary is unbiased; weighted has a bias that stays, and usually far lower variance.",
     d="Ordinary is unbiased; weighted has a bias that vanishes, and usually far lower variance.",
 )
 homework.question(
     "no_model",
     "Why does the importance ratio not need the transition probabilities?",
     a="They are the same under both policies, so they cancel.",
-    b="They are estimated from the episodes.",
-    c="They sum to 1.",
-    d="It does need them, unless the world is deterministic.",
+    b="The episodes give estimates of them, which are used.",
+    c="They sum to 1 over the next states, so they drop out.",
+    d="It does, unless the world is deterministic.",
 )
 homework.question(
     "own_action",
     "When estimating q(s, a), why is the ratio for a itself left out?",
-    a="It is always 1.",
-    b="It is left out only to reduce the variance, at the price of a bias.",
+    a="Both policies give the first action the same chance, so its ratio is 1.",
+    b="Leaving it out usually lowers the variance, at the price of a small bias.",
     c="The value is conditional on taking a, so the chance of taking it plays no part.",
-    d="It is applied later, through the step size.",
+    d="It is applied later, when the step size is divided by that action's chance.",
 )
 homework.question(
     "tails",
     "Why can off-policy Monte Carlo control be slow on long episodes?",
-    a="Each update costs time in proportion to the episode's length.",
-    b="Its weights shrink to 0 as it goes backwards.",
-    c="It bootstraps from poor early estimates.",
+    a="It goes through the whole episode again for each update.",
+    b="It shrinks its weights toward 0 as it goes backwards.",
+    c="It bootstraps from values that may still be poor.",
     d="It learns only from the last non-greedy action onward.",
 )

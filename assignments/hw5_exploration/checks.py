@@ -365,42 +365,42 @@ def maze(learn: Proxy, rng: Generator) -> float:
 homework.question(
     "optimism",
     "Why is an optimistic start of little help when the arms' values keep drifting?",
-    a="It leaves a bias in the estimates that no number of further pulls can reduce.",
-    b="It works only with sample averages, which adapt too slowly.",
+    a="It leaves a bias in the estimates that more pulls cannot reduce.",
+    b="It needs sample averages, which may adapt too slowly to the drift.",
     c="It drives exploration early on, and that drive never comes back.",
-    d="It keeps all the arms equally likely to be pulled.",
+    d="It keeps all the arms equally likely to be pulled, however they pay.",
 )
 homework.question(
     "spike",
     "On the ten-armed testbed, UCB's mean reward jumps at pull 11 and then drops. Why the jump?",
     a="All bonuses are then equal, so it takes the arm that paid most.",
     b="The logarithm first outweighs the counts at that pull.",
-    c="The bonus is then added to the reward for the first time.",
-    d="Ten pulls are enough to learn the value of each arm almost exactly.",
+    c="The bonus is then added to the reward, for the first time in the run.",
+    d="Ten pulls are usually enough to learn each arm's value almost exactly.",
 )
 homework.question(
     "shifted_rewards",
     "Every reward of the testbed is raised by 4. What does that do to a gradient bandit with no "
     "baseline?",
-    a="Its expected update changes, in favour of whichever arm is now the likeliest.",
-    b="All its preferences rise together, so its policy is as before.",
+    a="Its expected update shifts toward the likeliest arm.",
+    b="All preferences rise together, and the policy is as before.",
     c="Its expected update stays the same, and the noise shrinks.",
     d="Its expected update stays the same, and the noise grows.",
 )
 homework.question(
     "matching",
     "With what probability does Thompson sampling pull an arm?",
-    a="The arm's share of the sum of the posterior means.",
+    a="The arm's posterior mean, as a share of the sum over all the arms.",
     b="The posterior probability that it is the best of the arms.",
-    c="The posterior probability that its next pull pays 1.",
-    d="The softmax of the posterior means.",
+    c="The posterior probability that the arm's next pull pays 1.",
+    d="The softmax of the posterior means, taken at that arm.",
 )
 homework.question(
     "shortcut",
     "Dyna-Q has learned a maze, and then a shortcut opens far from its path. Why does more "
     "planning not find it?",
-    a="The model averages old and new outcomes, so the old wall outweighs the gap.",
-    b="Planning updates only the pairs on the greedy path.",
+    a="The model averages outcomes, so the old wall outweighs the gap.",
+    b="Planning updates only the pairs on the path that is now greedy.",
     c="The model holds the wall until a real step there shows otherwise.",
-    d="Planning uses a smaller step size than real steps do.",
+    d="Planning takes smaller steps than learning, so it may lag behind.",
 )

@@ -195,32 +195,32 @@ homework.question(
     "step, which terminates, pays anything. Which values does 4-step Sarsa change?",
     a="Those of the last four pairs.",
     b="Those of the last five pairs.",
-    c="Only that of the fourth pair from the end.",
+    c="That of the fourth last pair.",
     d="Those of all ten pairs.",
 )
 homework.question(
     "no_ratios",
     "Why does tree backup need no importance ratios?",
-    a="It assumes that the behaviour policy is close enough to the target policy.",
-    b="It stops each return at the first logged action that is not the greedy one.",
-    c="The ratios of the steps in a window cancel each other when they are multiplied.",
+    a="It assumes that the behaviour policy stays close to the target policy.",
+    b="It stops each return at the first logged action that is not greedy.",
+    c="The ratios within a window cancel each other when multiplied.",
     d="It weighs every action, taken or not, by its chance under the target policy.",
 )
 homework.question(
     "two_views",
     "When do the increments of TD(lambda) over an episode always add up to those that the "
     "lambda-returns ask for?",
-    a="When the traces are replaced at each visit.",
+    a="When the traces are replaced at each new visit.",
     b="When the values are held still until it ends.",
     c="When it ends by termination, not by a time limit.",
-    d="When the rewards are not discounted.",
+    d="When the rewards are not discounted at any step.",
 )
 homework.question(
     "large_traces",
     "On the 19-state walk with alpha = 0.9, TD(0.95) diverges and the off-line lambda-return "
     "algorithm does not. Why?",
     a="TD(lambda) bootstraps, and lambda-returns use nothing but rewards.",
-    b="TD(lambda) carries its traces from one episode into the next.",
+    b="TD(lambda) carries its traces from one episode into the next one.",
     c="Revisits lift a trace far above 1, so that updates overshoot.",
-    d="Old traces fade too fast for the last reward to reach the start.",
+    d="Old traces can fade too fast for the last reward to reach the start.",
 )

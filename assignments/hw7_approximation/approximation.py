@@ -230,10 +230,10 @@ def double_dqn_targets(
 # Replace each None by one letter, as in "a".
 ANSWERS = {
     # Why is the TD update called a semi-gradient?
-    # (a) It takes only half of the step that gradient descent would take.
-    # (b) It follows the gradient for one sampled state, and not the mean over all states.
+    # (a) It takes half the step that gradient descent would.
+    # (b) It follows the gradient at one sampled state.
     # (c) It ignores how the weights also change the target.
-    # (d) It changes only the weights of active features.
+    # (d) It changes just the weights of active features.
     "semi_gradient": None,
     # With 8 tilings, which alpha takes a state's value exactly to a fixed target in one update?
     # (a) 1/8
@@ -243,21 +243,21 @@ ANSWERS = {
     "tilings": None,
     # With d features, what does LSTD pay for learning more than semi-gradient TD from the same
     # steps?
-    # (a) It has to store every step that it has seen.
-    # (b) It learns nothing until an episode has terminated.
-    # (c) Its limit is further from the true values than the one that TD reaches.
+    # (a) It has to store each of the steps that it has seen so far.
+    # (b) It learns nothing until the episode has terminated.
+    # (c) Its limit is usually further from the true state values.
     # (d) Its memory and its work per step grow as d squared.
     "least_squares": None,
     # The weights diverge in Baird's counterexample. Which change alone would keep them bounded?
     # (a) Replacing each sampled update by its expected value.
     # (b) Updating states as often as the target policy visits them.
-    # (c) Halving the step size.
-    # (d) Choosing features that can represent the true values exactly.
+    # (c) Halving the step size, so that no update overshoots.
+    # (d) Choosing features that can represent the true values.
     "baird": None,
     # Why does Q-learning's target suit a replay buffer better than Sarsa's?
     # (a) Taking a maximum cancels the noise in the network's values.
-    # (b) It needs the steps of a batch to be in time order.
+    # (b) It learns from the order in which the buffer logged the steps.
     # (c) It does not depend on the older policy that logged the step.
-    # (d) It is sure to converge, whatever function approximates the values.
+    # (d) It is sure to converge, whatever function gives the values.
     "replay": None,
 }

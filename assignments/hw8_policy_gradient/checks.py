@@ -372,36 +372,36 @@ homework.question(
     "corridor",
     "Why can a softmax policy beat every epsilon-greedy one with epsilon = 0.1 in the short "
     "corridor?",
-    a="Its preferences converge to the true action values, which the others only approach.",
-    b="It learns to go left in the middle cell and right in the other two.",
+    a="Its preferences converge to the true action values of each cell.",
+    b="It can learn to go left in the middle cell and right in the other two.",
     c="The cells look alike, and it can settle on any mix of the two actions.",
-    d="It stops exploring once it has found the goal.",
+    d="It stops exploring once it has found the goal, and wastes no steps.",
 )
 homework.question(
     "baseline",
     "What does subtracting a baseline that depends only on the state do to the policy's gradient "
     "estimate?",
     a="It keeps the mean, and can lower the variance.",
-    b="It lowers the variance, at the price of some bias.",
+    b="It lowers the variance, but can add some bias.",
     c="It removes the bias, and keeps the variance.",
-    d="It keeps the mean only if the baseline is the state's true value.",
+    d="It shifts the mean, unless it is the true value.",
 )
 homework.question(
     "critic",
     "Why can a poor value estimate bias actor-critic's gradient, but not that of REINFORCE with a "
     "baseline?",
-    a="Actor-critic has two step sizes, and they are never exactly in balance.",
-    b="Actor-critic learns off-policy.",
+    a="Its two step sizes are never exactly in balance, so the critic lags.",
+    b="It learns off-policy, from actions that an older policy may have chosen.",
     c="REINFORCE fits its baseline exactly before it moves the policy.",
     d="Its error uses the next state's value, which depends on the action.",
 )
 homework.question(
     "lam",
     "In an episode that terminates, what is the generalised advantage with lam = 1?",
-    a="The one-step TD error.",
+    a="The one-step TD error of that step alone.",
     b="The discounted return minus the state's value.",
     c="The discounted return, with no value subtracted.",
-    d="The plain sum of the TD errors from that step on, whatever gamma is.",
+    d="The undiscounted sum of the remaining TD errors.",
 )
 homework.question(
     "clipping",
