@@ -7,6 +7,7 @@ from autograder.model.counts import Count, count, repeats
 from autograder.model.figures import Curve, figure
 from autograder.model.homework import Exercise, Homework
 from autograder.model.mistakes import FIRST, Edit, Mistake
+from autograder.model.tasks import Miss, numbers
 from autograder.report.lines import Line
 from autograder.runner.proxy import Proxy
 from autograder.values.adapter import Adapter, register
@@ -22,6 +23,7 @@ __all__ = [
     "Exercise",
     "Homework",
     "Line",
+    "Miss",
     "Mistake",
     "Proxy",
     "Rng",
@@ -29,6 +31,7 @@ __all__ = [
     "count",
     "expect",
     "figure",
+    "numbers",
     "register",
     "repeats",
 ]

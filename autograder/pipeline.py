@@ -15,13 +15,14 @@ from autograder.diagnosis.notes import notes_on
 from autograder.judge.choice import best_of
 from autograder.judge.exam import Exam
 from autograder.judge.questions import judge_questions
-from autograder.model.calls import NOT_STARTED, Runner
+from autograder.judge.tasks import judge_task
+from autograder.model.calls import NOT_STARTED, OUT_OF_TIME, TIMEOUT, Fault, Runner
 from autograder.model.course import Course
 from autograder.model.diagnosis import Diagnosis
 from autograder.model.errors import MachineFault, Problem, Refused, in_course_files
 from autograder.model.evidence import Evidence
-from autograder.model.homework import CONVERGENCE, QUESTIONS, Homework
-from autograder.model.results import FAIL, ExerciseResult, HomeworkResult
+from autograder.model.homework import CONVERGENCE, QUESTIONS, Exercise, Homework, Task
+from autograder.model.results import FAIL, PASS, ExerciseResult, HomeworkResult
 from autograder.reference.oracle import Oracle
 from autograder.reference.stamps import stamp_of
 from autograder.runner.process import Process, check_disk
@@ -39,6 +40,7 @@ SECONDS_TO_EXPLAIN = 8
 PAUSES = 0.1, 0.4  # seconds before each further try, after a fault of the machine
 DISK_FULL = re.compile(rf"OSError: \[Errno ({errno.ENOSPC}|{errno.EDQUOT})\]")
 UNDECIDED = "The check {} has too many paths for replay to tell whether this code is right."
+NOT_JUDGED = "The grader or its machine failed on this task, which costs you nothing: {}"
 
 
 def oracle_for(course: Course, homework: Homework) -> Oracle:
@@ -115,17 +117,25 @@ def grade(
         result.code = {unit.label: unit.as_written for unit in submission.units.values()}
         with RemoteRunner(submission, sandbox, options.spare) as worker:
             grading = Grading(submission, worker, oracle, seed, options.verdict)
-            for exercise in exercises:
+
+            def graded(exercise: Exercise) -> ExerciseResult:
                 options.progress(exercise.name)
-                result.exercises.append(grading.result(exercise.name))
-            if questions:
-                result.exercises.append(grading.questions())
+                return grading.result(exercise.name)
+
+            result.exercises += [graded(one) for one in exercises if not one.optional]
+            answered = [grading.questions()] if questions else []  # before time can run out
+            optional = [one for one in exercises if one.optional]
+            result.exercises += [
+                graded(one) for one in optional if options.only or _mentions(submission, one.name)
+            ]
+            result.exercises += answered
             result.notes += notes_on(submission, worker.problems, result)
     except (Refused, MachineFault) as refusal:
         result.problem = str(refusal)
         result.exercises = [
             ExerciseResult(exercise.name, blank_checks(homework, exercise), started=False)
             for exercise in exercises
+            if not exercise.optional
         ]
         if questions:
             result.exercises.append(grade_questions(homework, {}, oracle))
@@ -133,6 +143,12 @@ def grade(
             one.grader_fault = str(refusal)
     result.seconds = time.monotonic() - started
     return result
+
+
+def _mentions(submission: Submission, name: str) -> bool:
+    """A file from before a task was set has no trace of it, and hears nothing of it."""
+    texts = (unit.as_written for unit in submission.units.values())
+    return any(re.search(rf"\b{name}\b", text) for text in texts)
 
 
 class Grading:
@@ -157,6 +173,11 @@ class Grading:
                 _retried(lambda: self._grade(name))
             except MachineFault as fault:
                 self._results[name].grader_fault = str(fault)
+            if (result := self._results[name]).optional and result.grader_fault:
+                # No points are at stake, so this must not hold up the rest of the grade.
+                result.checks[0].status = FAIL
+                result.checks[0].detail = NOT_JUDGED.format(result.grader_fault.splitlines()[-1])
+                result.grader_fault = ""
         return self._results[name]
 
     def _grade(self, name: str) -> None:
@@ -165,6 +186,13 @@ class Grading:
         self._results[name] = result = _unstarted(exam, self.submission)
         if result.started:
             with _blaming_ourselves(result, self.runner):
+                if isinstance(exercise, Task):
+                    _judge_task(
+                        result, exam, exercise, self.submission, self._seconds_for(exercise)
+                    )
+                    if result.started and not result.passed:
+                        check_disk()
+                    return
                 evidence = _judge(result, exam)
                 if result.started and evidence.failed:
                     _rule_out_a_full_disk(evidence, self.runner)
@@ -178,12 +206,21 @@ class Grading:
             result.grader_fault = str(fault)
         return result
 
+    def _unused(self, n_exercises: int) -> float:
+        """What is left of the CPU time of this many exercises."""
+        allowed = n_exercises * self.homework.seconds_per_exercise + SECONDS_TO_EXPLAIN
+        return allowed - self.runner.spent - (time.process_time() - self._started)
+
+    def _seconds_for(self, task: Task) -> float:
+        """An optional task has only what the others left, so it adds nothing to the worst case."""
+        whole, left = self.homework.seconds_per_exercise, self._unused(len(self.homework.required))
+        return min(whole, max(round(left), 1)) if task.optional else whole
+
     def _seconds_left(self) -> float:
         """Explaining may use the time that checks left unused, so the worst case stays bounded."""
-        allowed = len(self._results) * self.homework.seconds_per_exercise + SECONDS_TO_EXPLAIN
-        unused = allowed - self.runner.spent - (time.process_time() - self._started)
+        unused = self._unused(len(self._results))
         # Before a deadline, the exercises still to be judged come first, at half a CPU.
-        due = len(self.homework.exercises) - len(self._results)
+        due = len(self.homework.required.keys() - self._results.keys())
         clock = (self.runner.sandbox.deadline - time.monotonic()) / 2
         return min(unused, clock - due * self.homework.seconds_per_exercise)
 
@@ -211,6 +248,9 @@ def grade_here(
     result = _unstarted(exam, submission)
     if result.started:
         with _blaming_ourselves(result, exam.runner):
+            if isinstance(task := exam.exercise, Task):
+                _judge_task(result, exam, task, submission, exam.homework.seconds_per_exercise)
+                return result
             evidence = _judge(result, exam, (CONVERGENCE,) if quick else ())
             if result.started and evidence.failed:
                 from autograder.diagnosis.diagnose import diagnose, name_only
@@ -232,8 +272,10 @@ def _rule_out_a_full_disk(evidence: Evidence, runner: RemoteRunner) -> None:
 
 def _unstarted(exam: Exam, submission: Submission | None) -> ExerciseResult:
     result = ExerciseResult(exam.exercise.name, blank_checks(exam.homework, exam.exercise))
+    result.optional = exam.exercise.optional
     if submission:
-        result.started = not submission.is_untouched(result.name)
+        is_missing = result.optional and not _mentions(submission, result.name)
+        result.started = not (is_missing or submission.is_untouched(result.name))
         if definition := submission.definition(result.name):
             result.where = definition.unit.place(definition.node.lineno)
     return result
@@ -265,6 +307,27 @@ def _judge(result: ExerciseResult, exam: Exam, skip: tuple[str, ...] = ()) -> Ev
     return evidence
 
 
+def _judge_task(
+    result: ExerciseResult, exam: Exam, task: Task, submission: Submission | None, seconds: float
+) -> None:
+    """All of its points or none. Nothing is named or repaired, since there is no one right code."""
+    verdict, (check,) = judge_task(exam, task, seconds), result.checks
+    written = submission and submission.definition(task.name)
+    if (fault := verdict.fault) and not (written and written.is_definition and not written.is_stub):
+        is_missing = task.optional and fault.message.startswith("There is no function called")
+        if is_missing or _is_stubs(task.name, fault):
+            result.started = False
+            return
+    check.status = PASS if verdict.passed else FAIL
+    result.score, result.reached = points_passed([check]), verdict.reached
+    result.printed = verdict.printed
+    result.timed_out = bool(fault and fault.kind in (TIMEOUT, OUT_OF_TIME))
+    if not verdict.passed:
+        from autograder.diagnosis.tasks import explain_task
+
+        check.detail = explain_task(task.name, verdict, submission)
+
+
 def _record(result: ExerciseResult, exam: Exam, evidence: Evidence, found: Diagnosis) -> None:
     result.checks, result.score, result.basis = score(exam.homework, exam.exercise, evidence, found)
     result.printed = evidence.printed if found.printed is None else found.printed
@@ -287,6 +350,10 @@ def grade_questions(homework: Homework, answers: dict[str, str], oracle: Oracle)
 def _only_raises_not_implemented(name: str, evidence: Evidence) -> bool:
     """How a stub shows itself where its source is not at hand, as in a kernel."""
     fault = evidence.trials[0].reply.fault if evidence.trials else evidence.findings[0].fault
-    if evidence.answered or not fault or fault.kind != NOT_STARTED:
-        return False
-    return not fault.frames or fault.frames[-1][2] in (name, "__init__")
+    return not evidence.answered and fault is not None and _is_stubs(name, fault)
+
+
+def _is_stubs(name: str, fault: Fault) -> bool:
+    """Did the exercise itself raise NotImplementedError, and not something that it calls?"""
+    is_own = not fault.frames or fault.frames[-1][2] in (name, "__init__")
+    return fault.kind == NOT_STARTED and is_own

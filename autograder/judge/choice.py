@@ -6,6 +6,8 @@ import copy
 from collections.abc import Sequence
 
 from autograder.judge.exam import Exam
+from autograder.judge.tasks import judge_task
+from autograder.model.homework import Task
 from autograder.model.results import PASS
 from autograder.reference.oracle import Oracle
 from autograder.runner.remote import RemoteRunner, Sandbox
@@ -29,13 +31,17 @@ def _merit(submission: Submission, sandbox: Sandbox, oracle: Oracle, seed: str) 
     homework, merit = copy.copy(submission.homework), 0.0
     homework.seconds_per_exercise = SECONDS_FOR_EXERCISE
     with RemoteRunner(submission, sandbox) as runner:
-        for name, exercise in homework.exercises.items():
+        for name, exercise in homework.required.items():
             if submission.is_untouched(name):
                 continue
             if runner.spent > SECONDS_FOR_FILE:
                 merit += FOR_FAULTY * exercise.points
                 continue
-            evidence = Exam(homework, exercise, runner, oracle, seed, submission.shape(name)).sit()
+            exam = Exam(homework, exercise, runner, oracle, seed, submission.shape(name))
+            if isinstance(exercise, Task):
+                merit += exercise.points * judge_task(exam, exercise, SECONDS_FOR_EXERCISE).passed
+                continue
+            evidence = exam.sit()
             passed = sum(one.status == PASS for one in evidence.findings) / len(evidence.findings)
             # Code that runs, or is there at all, will earn something once its bug is found.
             is_there = evidence.answered or submission.definition(name) is not None

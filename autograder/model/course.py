@@ -13,7 +13,7 @@ from pathlib import Path
 
 from autograder.model.commands import MAKE, RLGRADE
 from autograder.model.errors import Problem
-from autograder.model.homework import QUESTIONS, Homework
+from autograder.model.homework import QUESTIONS, Homework, Task
 
 PACKAGE = Path(__file__).resolve().parents[1]
 TEMPLATES = PACKAGE / "templates"
@@ -100,7 +100,8 @@ class Course:
             raise Problem(
                 f'assignments/{name}/checks.py needs: homework = Homework("file", "Title")'
             )
-        if bare := [one.name for one in homework.exercises.values() if not one.checks]:
+        checked = (one for one in homework.exercises.values() if not isinstance(one, Task))
+        if bare := [one.name for one in checked if not one.checks]:
             raise Problem(
                 f"{bare[0]} of {name} has no check. Add one, as with @{bare[0]}.random()."
             )

@@ -1,4 +1,4 @@
-"""What an author declares in `checks.py`: a homework, its exercises, checks and questions."""
+"""What an author declares in `checks.py`: a homework, its exercises, tasks and questions."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from autograder.model.packages import FOR_STUDENTS
 F = TypeVar("F", bound=Callable[..., Any])
 
 BY_HAND, RANDOM, COUNTS, CONVERGENCE = "by hand", "random", "counts", "convergence"
+JUDGED = "judged"  # the kind of a task's one check
 QUESTIONS = "ANSWERS"  # the name under which the multiple-choice questions are answered
 ONE_OPTION, ALL_OPTIONS, NUMBER, WRITTEN = "one option", "all options", "number", "written"
 
@@ -65,6 +66,11 @@ class Exercise:
         self.plain = not returns  # its result is one Python value, and not tables of numbers
         self.is_class = False
         self.starter = ""  # its stub, if that is more than an empty function
+
+    @property
+    def optional(self) -> bool:
+        """Is it checked, though it carries no points? Only a task can be."""
+        return False
 
     @property
     def n_parts(self) -> int:
@@ -135,6 +141,32 @@ class Exercise:
         return sorted(checks, key=lambda check: check is not core)
 
 
+class Task(Exercise):
+    """A function whose answers are judged by a property, so that every valid one passes.
+
+    It has no checks but its judge, and earns all its points or none.
+    """
+
+    def __init__(
+        self,
+        origin: Homework,
+        name: str,
+        points: float,
+        judge: Callable[..., Any],
+        to_reach: float | None,
+    ) -> None:
+        super().__init__(origin, name, points, returns="", tolerance=0, building_block=False)
+        self.judge, self.to_reach = Check(JUDGED, judge), to_reach
+
+    @property
+    def optional(self) -> bool:
+        return not self.points
+
+    @property
+    def core(self) -> Check:
+        return self.judge
+
+
 class Question(NamedTuple):
     name: str
     text: str
@@ -145,7 +177,7 @@ class Question(NamedTuple):
 
 
 class Homework:
-    """Exercises and questions. With a `total`, their points are shares, scaled to make it."""
+    """Exercises, tasks among them, and questions. With a `total`, points are scaled to make it."""
 
     def __init__(
         self,
@@ -189,6 +221,11 @@ class Homework:
         return [one for one in origins if one is not self]
 
     @property
+    def required(self) -> dict[str, Exercise]:
+        """The exercises and tasks that carry points."""
+        return {name: one for name, one in self.exercises.items() if not one.optional}
+
+    @property
     def public_modules(self) -> list[str]:
         owners = [self, *self.origins]
         return [
@@ -209,7 +246,26 @@ class Homework:
         Without `returns`, or if the solution returns anything else, its result is a plain value.
         Where a `building_block` is wrong, the grader answers other exercises' calls to it.
         """
-        return self._add(Exercise(self, name, points, returns, tolerance, building_block))
+        exercise = Exercise(self, name, points, returns, tolerance, building_block)
+        return self._add(exercise, left_out=not points)
+
+    def task(
+        self,
+        name: str,
+        judge: Callable[..., Any],
+        *,
+        points: float | None = None,
+        to_reach: float | None = None,
+    ) -> Exercise:
+        """Declare a task. Without `points` it is optional, and with 0 it is left out.
+
+        `judge(solve, rng)` calls the student's function as `solve`, and raises `Miss` at an answer
+        that will not do. With `to_reach`, it returns a score from 0 to 1 for each of some
+        independent worlds, whose mean must be at least that, and goes on the leaderboard.
+        """
+        if not callable(judge) or not (to_reach is None or 0 < to_reach < 1):
+            raise ValueError(f"{name} needs a function to judge it, and any to_reach in (0, 1).")
+        return self._add(Task(self, name, points or 0, judge, to_reach), left_out=points == 0)
 
     def include(self, exercise: Exercise, *, points: float | None = None) -> Exercise:
         """Take over another homework's exercise, with its checks, lesson, mistakes and figures."""
@@ -219,15 +275,18 @@ class Homework:
         own.checks, own.points = list(own.checks), own.points if points is None else points
         self.seconds_per_exercise = max(self.seconds_per_exercise, own.origin.seconds_per_exercise)
         self.packages = list(dict.fromkeys([*self.packages, *own.origin.packages]))
-        return self._add(own)
+        return self._add(own, left_out=points == 0 or not (own.points or own.optional))
 
-    def _add(self, exercise: Exercise) -> Exercise:
+    def _add(self, exercise: Exercise, left_out: bool) -> Exercise:
         if exercise.name in self.exercises or exercise.points < 0:
             raise ValueError(f"Declare {exercise.name} once, with 0 points or more.")
-        if exercise.points:
-            self.exercises[exercise.name] = exercise
-        else:
+        if left_out:
             self.left_out.append(exercise.name)
+        else:
+            # Tasks come last, since they build on the exercises and must not use up their time.
+            every = [*self.exercises.values(), exercise]
+            every.sort(key=lambda one: (isinstance(one, Task), one.optional))
+            self.exercises = {one.name: one for one in every}
         return exercise
 
     def question(

@@ -33,6 +33,7 @@ def _capped(plain: str) -> str:
 
 def _output(exercise: ExerciseResult) -> str:
     where = f"{text.clean(exercise.where)}\n" if exercise.where else ""
+    where += "" if exercise.reached is None else f"It reached {exercise.reached:g}.\n"
     output = f"<pre>{_capped(where + text.body(exercise, printed=True))}</pre>"
     room = MAX_PLOTS
     for check in exercise.checks:
@@ -52,7 +53,8 @@ def _stand_in(exercise: ExerciseResult, number: str) -> unittest.TestCase:
         set_score(round(exercise.score, 4))
         print(output, end="")
 
-    test.__doc__ = "Questions (ANSWERS)" if exercise.hidden else exercise.name
+    name = f"{exercise.name} (optional)" if exercise.optional else exercise.name
+    test.__doc__ = "Questions (ANSWERS)" if exercise.hidden else name
     method = decorators.partial_credit(round(exercise.worth, 4))(test)
     for decorator in (
         decorators.number(number),
@@ -60,6 +62,17 @@ def _stand_in(exercise: ExerciseResult, number: str) -> unittest.TestCase:
         decorators.visibility("after_due_date" if exercise.hidden else "visible"),
     ):
         method = decorator(method)
+    return _case(method)
+
+
+def _on_leaderboard(exercise: ExerciseResult) -> unittest.TestCase:
+    def test(self: unittest.TestCase, set_leaderboard_value: Any) -> None:
+        set_leaderboard_value(exercise.reached)
+
+    return _case(decorators.leaderboard(exercise.name)(test))
+
+
+def _case(method: Any) -> unittest.TestCase:
     case: unittest.TestCase = type("Outcome", (unittest.TestCase,), {"test": method})("test")
     return case
 
@@ -93,6 +106,8 @@ def results_json(
         data["output_format"], data["test_output_format"] = "text", "html"
         for test, exercise in zip(data["tests"], exercises.values(), strict=True):
             test["output_format"] = "html"
+            if exercise.optional:  # 0 of 0 would always look passed
+                test["status"] = "passed" if exercise.passed else "failed"
             test["extra_data"] = {"mistakes": exercise.names, "lines": exercise.lines}
             if exercise.names:
                 test["extra_data"]["mistake"] = exercise.names[0]
@@ -102,10 +117,11 @@ def results_json(
     exercises = {
         f"{first}.{second}": exercise
         for first, result in enumerate(results, 1)
-        for second, exercise in enumerate(result.exercises, 1)
-        if exercise.worth
+        for second, exercise in enumerate(sorted(result.exercises, key=lambda e: e.optional), 1)
+        if exercise.worth or (exercise.optional and exercise.started)
     }
     outputs = [_stand_in(exercise, number) for number, exercise in exercises.items()]
+    outputs += [_on_leaderboard(one) for one in exercises.values() if one.reached is not None]
     stream = io.StringIO()
     runner = JSONTestRunner(
         stream, visibility="visible", stdout_visibility="hidden", post_processor=finish

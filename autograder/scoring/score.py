@@ -27,10 +27,9 @@ class Score(NamedTuple):
 
 
 def blank_checks(homework: Homework, exercise: Exercise) -> list[CheckResult]:
-    share = homework.worth(exercise) / sum(check.weight for check in exercise.checks)
-    return [
-        CheckResult(check.name, check.claim, share * check.weight) for check in exercise.in_order()
-    ]
+    checks = exercise.in_order() or [exercise.core]  # a task has only its judge
+    share = homework.worth(exercise) / sum(check.weight for check in checks)
+    return [CheckResult(check.name, check.claim, share * check.weight) for check in checks]
 
 
 def points_passed(checks: Sequence[CheckResult]) -> float:

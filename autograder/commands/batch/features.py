@@ -21,7 +21,7 @@ MAX_STATEMENTS = 1500
 def describe(submission: Submission) -> dict[str, Any]:
     """For each exercise that is begun: its features, and its code as it was written."""
     features, code = {}, {}
-    for name, exercise in submission.homework.exercises.items():
+    for name, exercise in submission.homework.required.items():
         behind = [one for one in submission.behind(name) if not one.is_import]
         if behind and not submission.is_untouched(name):
             given = features_of(ast.parse(exercise.starter).body)

@@ -27,6 +27,7 @@ class Outcome(NamedTuple):
     files: str = ""  # a hash of the upload alone
     earlier: float | None = None  # the total that these same files had before a regrade
     reasons: Sequence[str] = ()  # for each adjustment. It is made anew on each run
+    tasks: Sequence[tuple[str, bool, float | None]] = ()  # each one begun: passed? and its score
 
 
 def ungraded(cause: str) -> Outcome:
@@ -36,7 +37,13 @@ def ungraded(cause: str) -> Outcome:
 def outcome_of(result: HomeworkResult, key: str) -> Outcome:
     unnamed, answers = [], dict[str, str]()
     scores, mistakes, notes = {}, [], [result.problem] if result.problem else []
-    for one in result.exercises:
+    required = [one for one in result.exercises if not one.optional]
+    tasks = [
+        (one.name, one.passed, one.reached)
+        for one in result.exercises
+        if one.started and (one.optional or one.reached is not None)
+    ]
+    for one in required:
         if one.grader_fault:
             notes.append(f"The grader failed on {one.name}: {one.grader_fault.splitlines()[-1]}")
             continue
@@ -56,9 +63,9 @@ def outcome_of(result: HomeworkResult, key: str) -> Outcome:
         if one.timed_out:
             notes.append(f"{one.name} ran out of time.")
     notes = [note[:400] for note in (*notes, *result.notes)]
-    if len(scores) < len(result.exercises):
+    if len(scores) < len(required):
         return Outcome(UNGRADED, None, scores, notes, file=result.file)
     if result.problem:
         return Outcome(REFUSED, None, {}, notes, key=key, stamp=result.stamp)
     graded = Outcome(GRADED, result.score, scores, notes, mistakes, result.file, key)
-    return graded._replace(stamp=result.stamp, unnamed=unnamed, answers=answers)
+    return graded._replace(stamp=result.stamp, unnamed=unnamed, answers=answers, tasks=tasks)

@@ -25,7 +25,7 @@ COLUMNS = {
 
 
 def worths(homework: Homework) -> dict[str, float]:
-    points = {name: homework.worth(exercise) for name, exercise in homework.exercises.items()}
+    points = {name: homework.worth(exercise) for name, exercise in homework.required.items()}
     written = {one.name: homework.worth(one) for one in homework.questions if one.kind == WRITTEN}
     others = [homework.worth(one) for one in homework.questions if one.kind != WRITTEN]
     return points | ({QUESTIONS: sum(others)} if others else {}) | written

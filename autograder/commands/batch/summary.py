@@ -89,6 +89,7 @@ def summary_html(
         averages={"mean": mean(totals), "median": median(totals)} if totals else {},
         tenths=[tenths[tenth] for tenth in range(10)],
         exercises=exercises,
+        tasks=_tasks(students),
         mistakes=_mistakes(students),
         unnamed=_unnamed(students),
         questions=[
@@ -114,6 +115,23 @@ def summary_html(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _tasks(students: list[Student]) -> list[tuple[str, int, list[Student], float | None]]:
+    """Each task with how many began it, who solved it, and the best score if it has one."""
+    tries = defaultdict(list)
+    for student in students:
+        for name, passed, reached in student.outcome.tasks:
+            tries[name].append((student, passed, reached))
+    return [
+        (
+            name,
+            len(own),
+            [student for student, passed, _ in own if passed],
+            max((reached for *_, reached in own if reached is not None), default=None),
+        )
+        for name, own in tries.items()
+    ]
 
 
 def _mistakes(students: list[Student]) -> list[tuple[str, str, Counter[str], list[Student]]]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.commands.staff.audit_tasks import task_faults
 from autograder.commands.staff.pool import oracle_of
 from autograder.judge.exact import is_right
 from autograder.judge.exam import Exam
@@ -16,7 +17,7 @@ from autograder.model.calls import Call, Reply
 from autograder.model.cases import Case
 from autograder.model.errors import Problem
 from autograder.model.evidence import Trial
-from autograder.model.homework import RANDOM, Check, Exercise, Homework
+from autograder.model.homework import RANDOM, Check, Exercise, Homework, Task
 from autograder.model.results import FAIL, ExerciseResult
 from autograder.model.seeds import generator
 from autograder.pipeline import grade_here
@@ -122,6 +123,8 @@ def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None =
     """With `key`, the grading is a handout's."""
     live = SameCases(oracle_of(root, homework).homework)
     exercise = live.homework.exercises[name]
+    if isinstance(exercise, Task):  # its judge needs no key, so a handout's is the same
+        return Audit(faults=[] if key else list(task_faults(live, exercise, seeds)))
     oracle: Oracle = live
     if key:
         from autograder.reference.frozen import FrozenOracle

@@ -66,11 +66,11 @@ def rehearse(root: Path, name: str, kind: str, data: bytes) -> list[str]:
     """What goes wrong in grading the solution, each stub, and wrong code from this zip."""
     oracle = oracle_of(root, name)
     uploads: list[tuple[str, Files, Callable[[Any], bool]]] = [
-        ("the solution", solution_files(oracle), lambda test: test["score"] == test["max_score"]),
+        ("the solution", solution_files(oracle), _is_passed),
         ("wrong code", _wrong_files(oracle), _is_explained),
     ]
     for file, stub in student_files(oracle).items():
-        uploads.append((f"the stub {file}", {file: stub}, lambda test: not test["score"]))
+        uploads.append((f"the stub {file}", {file: stub}, _is_unearned))
     faults = []
     with TemporaryDirectory(prefix="rlgrade-rehearsal-") as folder:
         home = Path(folder)
@@ -85,9 +85,16 @@ def rehearse(root: Path, name: str, kind: str, data: bytes) -> list[str]:
     return faults
 
 
+def _is_passed(test: Any) -> bool:
+    return bool(test["score"] == test["max_score"] and test["status"] == "passed")
+
+
+def _is_unearned(test: Any) -> bool:
+    return bool(test["max_score"] and not test["score"])  # a task without points has no entry
+
+
 def _is_explained(test: Any) -> bool:
-    lost = test["score"] < test["max_score"]
-    return test["visibility"] != "visible" or (lost and "FAIL" in test["output"])
+    return test["visibility"] != "visible" or (not _is_passed(test) and "FAIL" in test["output"])
 
 
 def _faults(home: Path, handout: str, as_expected: Callable[[Any], bool]) -> Iterator[str]:

@@ -10,13 +10,14 @@ from tempfile import TemporaryDirectory
 
 from autograder.commands.staff import calibrate, forms, including
 from autograder.commands.staff.audit import Audit, audit
+from autograder.commands.staff.audit_tasks import FOR_SCORES, score_tasks
 from autograder.commands.staff.generate import outdated, staff_course, student_files
 from autograder.commands.staff.pool import each, oracle_of
 from autograder.commands.staff.rehearse import solution_files
 from autograder.judge import convergence, counts
 from autograder.judge.questions import right_answers
 from autograder.model.course import Course
-from autograder.model.homework import BY_HAND, CONVERGENCE, COUNTS, Homework
+from autograder.model.homework import BY_HAND, CONVERGENCE, COUNTS, Homework, Task
 from autograder.model.saving import save
 from autograder.pipeline import Options, grade
 from autograder.reference.live.oracle import LiveOracle
@@ -31,7 +32,8 @@ def risk(homework: Homework) -> float:
     """The chance that correct code loses a point: the sum over the checks that leave any."""
     converging = convergence.risk(convergence.runs_to_fail(homework))
     counted = counts.risk(homework)
-    return homework.count_of(COUNTS) * counted + homework.count_of(CONVERGENCE) * converging
+    checks = homework.count_of(COUNTS) * counted + homework.count_of(CONVERGENCE) * converging
+    return checks + FOR_SCORES * bool(score_tasks(homework))
 
 
 def not_ready(course: Course, oracle: LiveOracle) -> list[str]:
@@ -69,7 +71,8 @@ def _whole(root: Path, name: str, only: Collection[str]) -> list[str]:
             upload = partial(Upload, Path(folder), shown="")
             work = partial(grade, course, homework, upload, options=Options(only), oracle=oracle)
             result = within_walls(course, course.solutions, False, work)
-        if result.problem or result.notes or result.score != share * result.worth:
+        tasks = [one.passed == share == one.started for one in result.exercises if one.optional]
+        if result.problem or result.notes or result.score != share * result.worth or not all(tasks):
             faults.append(f"{what} does not grade as it should:\n{text.report(result)}")
     return faults
 
@@ -121,6 +124,9 @@ def _table(homework: Homework, audits: dict[str, Audit], seeds: int, faults: lis
         f"  {'':32}{'mistakes':>9}{'caught':>9}{'named':>9}",
     ]
     for name, one in audits.items():
+        if isinstance(homework.exercises[name], Task):
+            lines.append(f"  {name:32}{'task':>9}")
+            continue
         shares = "".join(
             f"{part / one.tried:>9.1%}" for part in (one.caught, one.named) if one.tried
         )

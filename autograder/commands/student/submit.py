@@ -81,8 +81,10 @@ def _graded(
     return result
 
 
-def _coding(result: HomeworkResult) -> float:
-    return sum(one.score for one in result.exercises if not one.hidden)
+def _coding(result: HomeworkResult) -> tuple[float, int]:
+    """The points and then, since optional tasks have none, how much passes."""
+    shown = [one for one in result.exercises if not one.hidden]
+    return sum(one.score for one in shown), sum(one.passed for one in shown)
 
 
 def main(arguments: Namespace) -> int:
@@ -102,7 +104,8 @@ def main(arguments: Namespace) -> int:
                     files, result = every, _graded(job, submission, every, pack)
         except Refused as refusal:
             raise Problem(f"Nothing was packed for {homework.name}. {refusal}") from None
-        unfinished = [one.name for one in result.exercises if not one.passed or one.unanswered]
+        required = [one for one in result.exercises if not one.optional]
+        unfinished = [one.name for one in required if not one.passed or one.unanswered]
         lines = [text.report(result), "", f"Packed {', '.join(files)}."]
         lines += [f"Warning: {note.replace('Not graded', 'Not packed')}" for note in notes]
         if unfinished:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from autograder.model.cases import Case
-from autograder.model.homework import BY_HAND, COUNTS, RANDOM, Exercise
+from autograder.model.homework import BY_HAND, COUNTS, RANDOM, Exercise, Task
 from autograder.reference.frozen import SMALL
 from autograder.reference.live import replay
 from autograder.reference.live.oracle import LiveOracle
@@ -33,7 +33,7 @@ def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> 
 
     exact = [check for check in exercise.checks if check.kind in (RANDOM, BY_HAND)]
     made = {check.name: oracle.cases(exercise, check, rng) for check in exact}
-    made[SMALL] = oracle.small_cases(exercise, rng)
+    made[SMALL] = [] if isinstance(exercise, Task) else oracle.small_cases(exercise, rng)
     cases: dict[str, list[Case]] = {name: [] for name in made}
     right = {}
     for name, group in made.items():
