@@ -63,7 +63,7 @@ def test_each_state_has_words_of_its_own(report):
         "Prediction 11/25",
         "✓ pass returns 5/5",
         "✗ FAIL td0 6/10",
-        "wait Is patient. 0/2",
+        "1 more check waits until this is fixed.",
         "Likely cause: discount dropped.",
         "Score: It fits one slip.",
         "todo batch_td 0/5",
@@ -76,7 +76,9 @@ def test_each_state_has_words_of_its_own(report):
 
 
 def test_only_what_needs_reading_is_open(report):
-    assert ["open" in one for one in report.all("details")] == [False, True, False, True, False]
+    cards = [one for one in report.all("details") if "card" in one.get("class", "")]
+    assert [one.get("id") for one in cards] == ["hw2.td0", "hw2.model", None, None]
+    assert [one for one in report.all("details") if "open" in one] == cards[:2]
 
 
 def test_student_text_stays_text(report):
@@ -91,7 +93,7 @@ def test_the_page_forbids_scripts(report):
 
 def test_the_plot_is_inside_the_page(report):
     links = [one[key] for _, one in report.elements for key in ("src", "href") if key in one]
-    assert [link[:22] for link in links] == ["data:image/png;base64,"]
+    assert [link[:22] for link in links] == ["#hw2.td0", "#hw2.model", "data:image/png;base64,"]
 
 
 def page_of(homework, graded, folder):

@@ -2,6 +2,7 @@
 
 from autograder.model.results import FAIL, PASS, WAIT, CheckResult, ExerciseResult, HomeworkResult
 from autograder.report import text
+from autograder.report.gradescope import results_json
 from autograder.report.html import results_html
 from tests.browser import Page
 
@@ -55,3 +56,27 @@ def test_a_task_graded_alone_has_no_total():
     result = homework(task("route", FAIL), whole=False)
     assert "Total" not in text.report(result)
     assert text.next_step([result]).startswith("Next: fix route")
+
+
+def test_checks_that_wait_share_a_sentence():
+    result = homework(exercise("td0", FAIL, *[WAIT] * 10, PASS))
+    for shown in (text.report(result), Page(results_html([result])).text, results_json([result])):
+        assert shown.count("10 more checks wait until this is fixed.") == 1
+        assert [n for n in range(12) if f"Claim {n} " in shown] == [0, 11]
+
+
+def test_among_several_homeworks_an_untouched_one_gets_a_line():
+    idle = [homework(exercise("sarsa"), task("race"), name=name) for name in ("hw3", "hw4")]
+    lines = text.reports([homework(exercise("td0", FAIL)), *idle]).splitlines()
+    assert [line.split() for line in lines[:2]] == [
+        ["todo", name, "not", "started", "0/5"] for name in ("hw3", "hw4")
+    ]
+    assert "sarsa" not in str(lines) and "td0" in str(lines)
+    assert "sarsa" in text.reports(idle[:1])
+
+
+def test_an_untouched_homework_keeps_its_note_or_problem():
+    noted = homework(exercise("td0"), notes=["A cell was not read."])
+    refused = homework(exercise("sarsa"), name="hw3", problem="The file is empty.")
+    shown = text.reports([noted, refused])
+    assert "A cell was not read." in shown and "The file is empty." in shown

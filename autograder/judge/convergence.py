@@ -12,6 +12,7 @@ from autograder.model.evidence import Finding
 from autograder.model.homework import CONVERGENCE, Check, Exercise, Homework
 from autograder.model.results import FAIL, PASS, Runs
 from autograder.reference.bands import FOR_CHECKS, read_bands
+from autograder.runner.proxy import keeping_plays
 
 REFERENCE_RUNS, RANK = 199, 10  # the band runs from the 10th smallest to the 10th largest
 PASS_AT, FAIL_AT = 3, 11  # runs inside the band, runs outside it
@@ -50,10 +51,11 @@ def judge(
         raise Problem(f"{band_name(exercise, check)} is not calibrated. Run: rlgrade generate")
     low = band["low"] - exercise.tolerance * (1 + abs(band["low"]))
     high = band["high"] + exercise.tolerance * (1 + abs(band["high"]))
-    runs = Runs(check.measure, [], low, high, check.truth)
     fail_at = runs_to_fail(homework)
-    while inside(runs) < PASS_AT and len(runs.values) - inside(runs) < fail_at:
-        runs.values.append(run())
+    with keeping_plays() as plays:
+        runs = Runs(check.measure, [], low, high, check.truth, plays)
+        while inside(runs) < PASS_AT and len(runs.values) - inside(runs) < fail_at:
+            runs.values.append(run())
     return Finding(check, PASS if inside(runs) >= PASS_AT else FAIL, runs=runs)
 
 

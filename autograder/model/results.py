@@ -13,6 +13,14 @@ PASS, FAIL, WAIT = "pass", "FAIL", "wait"
 SERVER = "later"  # only Gradescope can grade it
 
 
+class Play(NamedTuple):
+    """What code did in a world during one call: enough to play it again, for a learning curve."""
+
+    world: str  # as it was sent to the code
+    seed: int
+    events: tuple[int, ...]
+
+
 class Runs(NamedTuple):
     """The runs of a convergence check, beside the range that the reference keeps to."""
 
@@ -21,6 +29,7 @@ class Runs(NamedTuple):
     low: float
     high: float
     truth: float | None
+    plays: Sequence[Play] = ()
 
 
 @dataclass

@@ -8,8 +8,9 @@ from functools import cache
 import jinja2
 
 from autograder.model.course import TEMPLATES
-from autograder.model.results import HomeworkResult, Runs
+from autograder.model.results import FAIL, ExerciseResult, HomeworkResult, Runs
 from autograder.report import text
+from autograder.report.excerpts import excerpts
 
 
 @cache
@@ -35,6 +36,23 @@ def _plot(runs: Runs) -> str:
     return image(runs)
 
 
+def _to_fix(result: HomeworkResult) -> list[ExerciseResult]:
+    """In the order in which to fix them: a cause before what fails through it."""
+    failing = [one for one in result.exercises if text.state(one) in (FAIL, "error")]
+    return sorted(failing, key=lambda one: (one.optional, one.hidden, bool(one.blames)))
+
+
 def results_html(results: Sequence[HomeworkResult], final: bool = False) -> str:
     """A `final` one is for handing back: it shows the code, and has a place for the grade."""
-    return render("report.html", results=results, plot=_plot, final=final)
+    untouched = text.untouched(results)
+    worked_on = [one for one in results if one not in untouched]
+    return render(
+        "report.html",
+        results=results,
+        worked_on=sorted(worked_on, key=lambda one: (not one.problem, not _to_fix(one))),
+        untouched=untouched,
+        to_fix=_to_fix,
+        excerpts=excerpts,
+        plot=_plot,
+        final=final,
+    )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 STYLES = {
-    r"(?m)^ *pass\b|^Everything here passes\.": "green",
+    r"(?m)^ *pass\b|^Everything (here|with points) passes\.": "green",
     r"(?m)^ *FAIL\b": "bold red",
     r"(?m)^ *(wait|later|todo)\b|not started": "dim",
     r"(?m)^ *(Likely cause: .*|Note:)": "bold yellow",

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from autograder.model.commands import MAKE
-from autograder.model.results import FAIL, SERVER, ExerciseResult, HomeworkResult
+from autograder.model.results import FAIL, PASS, SERVER, WAIT, ExerciseResult, HomeworkResult
 
 WIDTH = 80
 GRADER_FAULT = (
@@ -31,6 +31,34 @@ def standing(exercise: ExerciseResult) -> str:
     """Its points, or that it has none; and the score that it reached, if it has one to beat."""
     worth = "optional" if exercise.optional else points(exercise.score, exercise.worth)
     return worth if exercise.reached is None else f"reached {exercise.reached:.6g}, {worth}"
+
+
+def answered(questions: ExerciseResult) -> str:
+    return f"{sum(map(bool, questions.answers.values()))} of {len(questions.answers)} answered"
+
+
+def state(exercise: ExerciseResult) -> str:
+    if exercise.grader_fault:
+        return "error"
+    if all(check.status == SERVER for check in exercise.checks):
+        return SERVER
+    return "todo" if not exercise.started else PASS if exercise.passed else FAIL
+
+
+def untouched(results: Sequence[HomeworkResult]) -> list[HomeworkResult]:
+    """Among several homeworks, those that get only a line, to say that they are not started."""
+    return [
+        result
+        for result in (results if len(results) > 1 else ())
+        if not (result.problem or result.notes or any(one.started for one in result.exercises))
+    ]
+
+
+def waiting(exercise: ExerciseResult) -> str:
+    """One sentence for all the checks that mean nothing until a failure is fixed."""
+    count = sum(check.status == WAIT for check in exercise.checks)
+    checks = "1 more check waits" if count == 1 else f"{count} more checks wait"
+    return f"{checks} until this is fixed." if count else ""
 
 
 def listed(result: HomeworkResult) -> list[ExerciseResult]:
@@ -61,19 +89,29 @@ def _ends(printed: str, keep: int = 6) -> str:
     )
 
 
-def advice(exercise: ExerciseResult) -> str:
-    """What is known of the cause, and of its place."""
+def causes(exercise: ExerciseResult) -> list[str]:
     blocks = [f"Likely cause: {mistake.name}.\n{mistake.text}" for mistake in exercise.mistakes]
     if exercise.blames:
         blocks.insert(0, f"It goes wrong through your {exercise.blames}. Fix that first.")
     elif exercise.suspects:
         others = " and ".join(exercise.suspects)
         blocks.append(f"It also calls your {others}, which fails too, so the cause may lie there.")
+    return blocks
+
+
+def about_spots(exercise: ExerciseResult, one: str, several: str) -> str:
+    """How sure we are of the places, which are called `one` or `several`."""
+    these = one if len(exercise.spots) == 1 else several
+    if exercise.repaired:
+        return f"A small change at {these} makes every check pass:"
+    return f"Something is wrong at {these}, though that may not be all:"
+
+
+def advice(exercise: ExerciseResult) -> str:
+    """What is known of the cause, and of its place."""
+    blocks = causes(exercise)
     if exercise.spots:
-        these = "this line" if len(exercise.spots) == 1 else "each of these lines"
-        lines = [f"A small change at {these} makes every check pass:"]
-        if not exercise.repaired:
-            lines = [f"Something is wrong at {these}, though that may not be all:"]
+        lines = [about_spots(exercise, "this line", "each of these lines")]
         for spot in exercise.spots:
             lines += [
                 f"  {spot.place}",
@@ -104,13 +142,13 @@ def verdict(exercise: ExerciseResult) -> str:
 
 
 def body(exercise: ExerciseResult, printed: bool = False) -> str:
-    """Each check on a line, with the first failure opened up."""
+    """Each check that has a verdict on a line, with the first failure opened up."""
     if exercise.grader_fault:
         return _paragraph(f"{GRADER_FAULT}\n{exercise.grader_fault.splitlines()[-1]}", 2)
     if not exercise.started and not exercise.hidden:
         return "  not started"
     blocks, opened = [], False
-    for check in exercise.checks:
+    for check in (check for check in exercise.checks if check.status != WAIT):
         blocks.append(f"  {check.status:<5} {_paragraph(check.claim).lstrip()}")
         if exercise.hidden:
             blocks += [_paragraph(check.detail) + "\n"] if check.detail else []
@@ -120,6 +158,8 @@ def body(exercise: ExerciseResult, printed: bool = False) -> str:
                 "",
                 *(_paragraph(text) + "\n" for text in (check.detail, advice(exercise)) if text),
             ]
+    if sentence := waiting(exercise):
+        blocks.append(f"  {WAIT:<5} {sentence}")
     if exercise.basis and not exercise.optional:
         blocks += ["", _paragraph(f"Score: {exercise.basis}", 2)]
     if exercise.printed and (printed or not exercise.passed):
@@ -136,8 +176,7 @@ def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
     if exercise.grader_fault:
         return f"\n{_row(f'later {exercise.name}', 'not graded')}\n{body(exercise)}\n"
     if exercise.hidden and all(check.status == SERVER for check in exercise.checks):
-        answered = sum(map(bool, exercise.answers.values()))
-        line = _row(f"later {exercise.name}", f"{answered} of {len(exercise.answers)} answered")
+        line = _row(f"later {exercise.name}", answered(exercise))
         return line + (
             "\n" + clean(_paragraph(exercise.unanswered))
             if exercise.started and exercise.unanswered
@@ -211,6 +250,19 @@ def report(result: HomeworkResult) -> str:
     if result.frozen and result.whole:
         lines.append(_paragraph(only_on_the_server(result), 0))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).rstrip()
+
+
+def _one_line(result: HomeworkResult) -> str:
+    return _row(f"todo  {result.name}", f"not started  {points(result.score, result.worth)}")
+
+
+def reports(
+    results: Sequence[HomeworkResult], show: Callable[[HomeworkResult], str] = report
+) -> str:
+    """Untouched homeworks come first, since it is the end that stays on the screen."""
+    idle = untouched(results)
+    blocks = ["\n".join(map(_one_line, idle)), *(show(one) for one in results if one not in idle)]
+    return "\n\n\n".join(filter(None, blocks))
 
 
 def brief(result: HomeworkResult, first: Sequence[str]) -> str:

@@ -160,10 +160,12 @@ class World(WorldAdapter):
         return bool(untouched and untouched != world.np_random.bit_generator.state)
 
     def play_again(self, value: Any, seed: int, events: Events) -> int | None:
-        if not _is(value, "Recorder"):
+        from shared.envs import Recorder
+
+        if not isinstance(value, Recorder):
             return None
         value.unwrapped.np_random, ended = _luck(seed), True
-        n_actions = None if _is_ours(value) else int(value.action_space.n)
+        n_actions = None if _is_ours(value) else int(value.action_space.n)  # type: ignore[attr-defined]
         for event in events:
             if n_actions and event not in range(n_actions):
                 raise Misuse("illegal action", f"{event} is not a legal action.")

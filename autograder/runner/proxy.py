@@ -2,16 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
 from autograder.model.calls import BAD_RESULT, Call, Fault, Reply, Rng
+from autograder.model.results import Play
 from autograder.runner.calling import rule_broken
 from autograder.values.adapter import world_adapter
+from autograder.values.codec import dumps
 from autograder.values.results import is_plain, value_of
+
+_plays: ContextVar[list[Play] | None] = ContextVar("plays", default=None)
+
+
+@contextmanager
+def keeping_plays() -> Iterator[list[Play]]:
+    """Yields a list that gains what is played in a world through any proxy, inside the block."""
+    plays: list[Play] = []
+    token = _plays.set(plays)
+    try:
+        yield plays
+    finally:
+        _plays.reset(token)
 
 
 class Failed(Exception):
@@ -52,6 +69,8 @@ class Proxy:
             raise Failed(Fault(BAD_RESULT, "The result holds NaN or infinity after a long run."))
         if call.env is not None:
             _play_again(call, reply)
+            if (plays := _plays.get()) is not None and not call.repeat:
+                plays.append(Play(dumps(call.env), call.seed, reply.events))
         if is_plain(reply.parts[0]):
             return deepcopy(value_of(reply.parts[0]))
         return reply.parts[0] if len(reply.parts) == 1 else tuple(reply.parts)

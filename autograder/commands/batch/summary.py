@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from autograder.commands.batch.comparing import MOST_PAGES
-from autograder.commands.batch.outcome import GRADED, Outcome
+from autograder.commands.batch.outcome import GRADED, TO_MARK, Outcome
 from autograder.commands.batch.outputs import Outputs
 from autograder.commands.batch.roster import Entry
 from autograder.commands.batch.sheets import Graded, worths
@@ -21,6 +21,7 @@ from autograder.commands.batch.similar import Pair
 from autograder.model.course import TEMPLATES
 from autograder.model.homework import WRITTEN, Homework
 from autograder.report.html import render
+from autograder.scoring.policy import read_policy
 
 CLOSE = 0.005  # scores are shown to two places
 
@@ -63,7 +64,9 @@ def summary_html(
         for entry, outcome in graded
     ]
     totals = [outcome.total for _, outcome in graded if outcome.total is not None]
-    tenths = Counter(min(int(10 * total / homework.total), 9) for total in totals)
+    out_of = read_policy(homework.root, homework).out_of(homework)
+    tenths = Counter(min(int(10 * total / (out_of or 1)), 9) for total in totals)
+    for_all, adjusted = _adjustments(homework, graded)
     exercises = [
         {
             "name": name,
@@ -83,6 +86,9 @@ def summary_html(
     return render(
         "summary.html",
         homework=homework,
+        out_of=out_of,
+        for_all=for_all,
+        adjusted=adjusted,
         warnings=warnings,
         students=students,
         graded=len(totals),
@@ -144,6 +150,23 @@ def _mistakes(students: list[Student]) -> list[tuple[str, str, Counter[str], lis
             places[name][exercise] += 1
     names = sorted(who, key=lambda name: -len(who[name]))
     return [(name, hints[name], places[name], list(who[name].values())) for name in names]
+
+
+def _adjustments(homework: Homework, graded: Graded) -> tuple[list[str], set[str]]:
+    """The reasons that the whole class has, and the labels of those who have others too."""
+    marks = tuple(f"{one.name}: " for one in homework.questions if one.kind == WRITTEN)
+    reasons = {
+        entry.label: [one for one in outcome.reasons if not one.startswith(marks)]
+        for entry, outcome in graded
+    }
+    # The policy is not applied to the others, so they would leave nothing in common.
+    usual = [
+        reasons[entry.label]
+        for entry, outcome in graded
+        if outcome.status in (GRADED, TO_MARK) and not entry.over_limit
+    ]
+    for_all = [one for own in usual[:1] for one in own if all(one in other for other in usual)]
+    return for_all, {label for label, own in reasons.items() if set(own) - set(for_all)}
 
 
 def _unnamed(students: list[Student]) -> list[tuple[str, str, list[Student]]]:

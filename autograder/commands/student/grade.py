@@ -30,7 +30,7 @@ def main(arguments: Namespace) -> int:
             return watch(job, spare)
         results = job.grade(arguments.seed, spare)
     shown = results if arguments.answers else list(map(without_answers, results))
-    terminal.show("\n\n\n".join(map(text.report, shown)) + f"\n\n{text.next_step(results)}")
+    terminal.show(f"{text.reports(shown)}\n\n{text.next_step(results)}")
     if course.has_solutions and (edits := text.edits(results)):
         terminal.show(f"\n{edits}")
     if arguments.json:

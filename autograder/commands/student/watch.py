@@ -86,7 +86,7 @@ def _show(due: list[tuple[Watched, list[str]]], homeworks: list[Watched]) -> Non
     others = [one.result for one in homeworks if one.result not in shown]
     graded = [name for _, names in due for name in names]
     lines = [
-        *(text.brief(result, graded) for result in shown),
+        text.reports(shown, partial(text.brief, first=graded)),
         f"Graded just now: {', '.join(graded) if len(graded) < 5 else 'everything'}. Ctrl-C stops "
         "watching.",
         text.next_step([*shown, *others], watching=True),
