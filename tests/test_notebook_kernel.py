@@ -140,7 +140,7 @@ def test_a_check_sees_the_latest_definition_and_leaves_the_kernel_as_it_was(caps
     grader = Grader("hw3", names)
     before = np.random.get_state()[1].tolist(), random.getstate(), np.get_printoptions()
     grader.check("epsilon_greedy")
-    assert "There is no function called `epsilon_greedy`" in capsys.readouterr().out
+    assert "defines `epsilon_greedy` has not been run" in capsys.readouterr().out
     names["epsilon_greedy"] = epsilon_greedy
     grader.check(epsilon_greedy)
     out = capsys.readouterr().out

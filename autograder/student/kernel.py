@@ -2,41 +2,41 @@
 
 from __future__ import annotations
 
-import random
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
-from functools import partial
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, ParamSpec
 
 from autograder.judge.exam import Exam
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.figures import figures_of
+from autograder.model.homework import QUESTIONS
 from autograder.model.results import ExerciseResult, HomeworkResult
 from autograder.pipeline import Options, grade, grade_here, grade_questions, oracle_for
 from autograder.report import text
 from autograder.report.lines import lines_of, omissions
 from autograder.runner.calling import InProcess
-from autograder.runner.output import HeadAndTail
 from autograder.runner.remote import Sandbox
+from autograder.scoring.score import blank_checks
+from autograder.student.quiet import apart
+from autograder.student.unrun import not_run, waits_for
 from autograder.submission.upload import Upload
 
+P = ParamSpec("P")
 FEWER = 5  # a notebook's figure makes a fifth of the runs, to take seconds on one core
 
 
-@contextmanager
-def _apart() -> Iterator[HeadAndTail]:
-    """Calls reseed the global generators and may print at every step. The kernel sees neither."""
-    numpy_state, state, output = np.random.get_state(), random.getstate(), HeadAndTail()
-    try:
-        with redirect_stdout(output), np.printoptions(), output.buffer:
-            yield output
-    finally:
-        np.random.set_state(numpy_state)
-        random.setstate(state)
+def _without_traceback(method: Callable[P, None]) -> Callable[P, None]:
+    @wraps(method)
+    def told(*args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            method(*args, **kwargs)
+        except Problem as problem:
+            print(text.clean(str(problem)))
+
+    return told
 
 
 class Grader:
@@ -47,9 +47,10 @@ class Grader:
         self.homework = course.homeworks(homework)[0]
         self.oracle, self.runner = oracle_for(course, self.homework), InProcess(names)
 
+    @_without_traceback
     def check(self, exercise: str | Callable[..., Any] | None = None) -> None:
         """Report on one exercise, given as its name or its function, or on everything."""
-        homework = self.homework
+        homework, names = self.homework, self.runner.names
         if exercise is None:
             result = HomeworkResult(
                 homework.name, homework.title, "this notebook", frozen=not self.oracle.live
@@ -58,17 +59,34 @@ class Grader:
             if homework.questions:
                 answers = self.runner.answers()
                 result.exercises.append(grade_questions(homework, answers, self.oracle))
-            print(text.report(result))
-        else:
-            (one,) = self._grade([getattr(exercise, "__name__", str(exercise))])
-            print(f"{one.name}  {text.points(one.score, one.worth)}\n{text.body(one)}")
+            wanted = [*homework.exercises, *[QUESTIONS] * bool(homework.questions)]
+            missing = [name for name in wanted if name not in names]
+            missing += [name for one in result.exercises for name in waits_for(one, homework)]
+            print(text.report(result) + (f"\n\n{not_run(missing)}" if missing else ""))
+            return
+        (one,) = self._grade([self._defined(exercise)])
+        if missing := waits_for(one, homework):
+            raise Problem(f"{one.name} was not checked. {not_run(missing)}")
+        print(f"{one.name}  {text.points(one.score, one.worth)}\n{text.body(one)}")
+        if not one.started:
+            print("  If you have written it, run its cell again, and then this one.")
+
+    def _defined(self, exercise: str | Callable[..., Any]) -> str:
+        """The name of an exercise whose cell has been run."""
+        name = getattr(exercise, "__name__", str(exercise))
+        _chosen(self.homework.exercises, name, "exercise")
+        if name not in self.runner.names:
+            raise Problem(not_run([name]))
+        return name
 
     def _grade(self, names: list[str]) -> list[ExerciseResult]:
         results = {name: self._grade_here(name) for name in names}
         failing = [name for name, result in results.items() if result.started and not result.passed]
+        failing = [name for name in failing if not waits_for(results[name], self.homework)]
         for closer in self._from_history(failing):
             # The cells may not tell the whole story. If they pass for no reason, trust the kernel.
             if closer.started and closer.basis and not closer.grader_fault:
+                closer.printed = results[closer.name].printed  # which has no progress bars
                 results[closer.name] = closer
         return list(results.values())
 
@@ -82,13 +100,16 @@ class Grader:
         return grade(self.course, self.homework, upload, sandbox, options, self.oracle).exercises
 
     def _grade_here(self, name: str) -> ExerciseResult:
-        exercise = _chosen(self.homework.exercises, name, "exercise")
-        with _apart() as output:
+        exercise = self.homework.exercises[name]
+        if name not in self.runner.names:
+            return ExerciseResult(name, blank_checks(self.homework, exercise), started=False)
+        with apart(self.runner.names) as output:
             exam = Exam(self.homework, exercise, self.runner, self.oracle, self.course.secret())
             result = grade_here(exam)
         result.printed = output.take()
         return result
 
+    @_without_traceback
     def plot(self, name: str, runs: int | None = None) -> None:
         """Show one of the homework's figures. More runs take longer and narrow the bands."""
         from IPython.display import display
@@ -97,7 +118,10 @@ class Grader:
 
         figure = _chosen(figures_of(self.homework), name, "figure")
         lines = lines_of(self.homework, figure)
-        with _apart():
+        for line in lines:
+            if missing := [e.name for e in line.curve.exercises if e.name not in self.runner.names]:
+                line.skipped = not_run(missing)
+        with apart(self.runner.names):
             for line in lines:
                 for number in range(max(runs or figure.runs // FEWER, 1)):
                     line.add_run(self.homework, self.runner, number)
@@ -109,6 +133,7 @@ class Grader:
 
 
 def _chosen(known: Mapping[str, Any], name: str, kind: str) -> Any:
-    if name not in known:
-        raise Problem(f"No {kind} is called {name!r}. Choose from: {', '.join(known)}")
+    if not isinstance(name, str) or name not in known:
+        near = "".join(f" Did you mean {one!r}?" for one in get_close_matches(str(name), known, 1))
+        raise Problem(f"No {kind} is called {name!r}.{near} Choose from: {', '.join(known)}")
     return known[name]

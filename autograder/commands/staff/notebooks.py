@@ -58,6 +58,19 @@ from autograder.student.kernel import Grader
 
 grader = Grader("{name}", globals())"""
 
+USING = """\
+## How to use this notebook
+
+Run the cell below first, and again whenever the kernel has restarted. Then, for each exercise:
+
+1. Write your code in place of `raise NotImplementedError`, and **run that cell**.
+2. Run the cell under it, such as `grader.check("{first}")`. It tries the code that you last ran \
+on many cases, and prints your points. A failure comes with a case small enough for paper and, \
+where it can, the likely cause and the line.
+
+`grader.check()` checks everything. Check as often as you like: nothing is sent anywhere. During a \
+check your plots and progress bars are hidden, and what you print is shown under a failure."""
+
 CLOSING = """\
 ## Submit
 
@@ -71,7 +84,7 @@ Gradescope. The last definition of each function counts. Your own experiments an
 def _cells(homework: Homework, stub: Stub) -> Iterator[nbformat.NotebookNode]:
     opening, *sections = lesson(homework)
     packages = dict.fromkeys([*IN_NOTEBOOKS, *homework.packages])
-    yield TEXT(opening)
+    yield TEXT(f"{opening}\n\n{USING.format(first=next(iter(homework.exercises), 'name'))}")
     yield CODE(SET_UP.format(name=homework.name, packages=", ".join(f'"{p}"' for p in packages)))
     yield TEXT(
         "## Ground rules\n\n"
