@@ -36,9 +36,9 @@ def apart(names: Mapping[str, Any]) -> Iterator[HeadAndTail]:
     with ExitStack() as stack:
         stack.callback(np.random.set_state, np.random.get_state())
         stack.callback(random.setstate, random.getstate())
-        for context in (output.buffer, np.printoptions(), *_stand_ins(names)):
+        for context in _stand_ins(names):
             stack.enter_context(context)
-        with redirect_stdout(output), redirect_stderr(output):
+        with redirect_stdout(output), redirect_stderr(output), np.printoptions(), output.buffer:
             yield output
 
 
