@@ -7,6 +7,7 @@ from autograder.model.counts import Count, count, repeats
 from autograder.model.figures import Curve, figure
 from autograder.model.homework import Exercise, Homework
 from autograder.model.mistakes import FIRST, Edit, Mistake
+from autograder.model.page import Runs, picture
 from autograder.model.tasks import Miss, numbers
 from autograder.report.lines import Line
 from autograder.runner.proxy import Proxy
@@ -27,11 +28,13 @@ __all__ = [
     "Mistake",
     "Proxy",
     "Rng",
+    "Runs",
     "call",
     "count",
     "expect",
     "figure",
     "numbers",
+    "picture",
     "register",
     "repeats",
 ]

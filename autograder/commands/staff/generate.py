@@ -8,7 +8,7 @@ from collections.abc import Collection
 from importlib import invalidate_caches
 from pathlib import Path
 
-from autograder.commands.staff import calibrate, forms, including
+from autograder.commands.staff import calibrate, forms, including, pictures, quoting
 from autograder.commands.staff.notebooks import make_notebook
 from autograder.commands.staff.pages import make_page
 from autograder.commands.staff.stubs import make_stub
@@ -50,7 +50,21 @@ def _on_disk(path: Path) -> str | None:
     return path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else None
 
 
-def outdated(oracle: LiveOracle) -> tuple[dict[Path, str], list[Path]]:
+def _teachers(oracle: LiveOracle) -> list[LiveOracle]:
+    """The homeworks whose pages this one's lesson is made from."""
+    return [*map(LiveOracle, oracle.homework.origins), oracle]
+
+
+def outdated(oracle: LiveOracle) -> tuple[list[Path], list[Path]]:
+    """The files that are stale, and the stubs that someone has edited."""
+    due = [path for one in _teachers(oracle) for path in pictures.stale(one) + quoting.stale(one)]
+    if due:  # the rest is made from these
+        return due, []
+    files, edited = _to_write(oracle)
+    return list(files), edited
+
+
+def _to_write(oracle: LiveOracle) -> tuple[dict[Path, str], list[Path]]:
     """The files to write, with their text; and the stubs that someone has edited."""
     folder, record = oracle.homework.folder, _record(oracle)
     wanted, edited = {folder / "README.md": make_page(oracle.homework)}, []
@@ -79,7 +93,9 @@ def main(arguments: Namespace) -> int:
         written.append(course.solutions / forms.RECORD)
         save(written[-1], matched)
     for oracle in oracles:
-        files, edited = outdated(oracle)
+        for one in _teachers(oracle):
+            written += pictures.refresh(one) + quoting.refresh(one)
+        files, edited = _to_write(oracle)
         for path, text in files.items():
             save(path, text)
         written += files
@@ -89,7 +105,7 @@ def main(arguments: Namespace) -> int:
                 "new one."
             )
     written += calibrate.calibrate(oracles)
-    for path in written:
+    for path in dict.fromkeys(written):
         print(f"wrote  {path.relative_to(course.root)}")
     print("Everything is up to date. Next: rlgrade verify")
     return 0

@@ -9,6 +9,7 @@ import nbformat
 from nbformat import v4
 
 from autograder.commands.staff.pages import lesson, named_in
+from autograder.commands.staff.pictures import embedded
 from autograder.commands.staff.stubs import Stub
 from autograder.model.figures import figures_of
 from autograder.model.homework import Homework
@@ -125,6 +126,8 @@ def make_notebook(homework: Homework, stub: Stub) -> str:
     cells = list(_cells(homework, stub))
     for number, cell in enumerate(cells, 1):
         cell.id = f"cell-{number}"
+        if cell.cell_type == "markdown":
+            cell.source = embedded(homework, cell.source)
     notebook = v4.new_notebook(cells=cells, metadata=METADATA, nbformat_minor=5)
     nbformat.validate(notebook)
     return f"{nbformat.writes(notebook)}\n"

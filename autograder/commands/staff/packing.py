@@ -7,6 +7,7 @@ import json
 import zipfile
 from pathlib import Path
 
+from autograder.commands.staff import pictures
 from autograder.commands.staff.generate import student_files
 from autograder.commands.staff.init import files_under
 from autograder.commands.staff.pages import make_page
@@ -111,9 +112,10 @@ def handout_zip(course: Course, oracle: LiveOracle, key: bytes) -> bytes:
     )
     packages = sorted({*IN_HANDOUT, *homework.packages})
     makefile = (course.root / "Makefile").read_text(encoding="utf-8").split("\n# For staff")[0]
+    page = make_page(homework, for_students=True)
     texts = {f"{here}/{name}": text for name, text in student_files(oracle).items()} | {
         "README.md": readme,
-        f"{here}/README.md": make_page(homework, for_students=True),
+        f"{here}/README.md": page,
         "Makefile": makefile,
         "pyproject.toml": _template("handout.toml").format(dependencies=json.dumps(packages)),
         "tests/test_homework.py": _template("test_homework.py"),
@@ -121,6 +123,7 @@ def handout_zip(course: Course, oracle: LiveOracle, key: bytes) -> bytes:
     }
     contents = _public(course, homework) | {name: text.encode() for name, text in texts.items()}
     contents |= _grader(NOT_IN_HANDOUT) | _read([course.root / "make.bat"], course.root)
+    contents |= _read(pictures.shown_in(homework, page), course.root)
     shared = _read(list(files_under(course.root / "shared")), course.root)
     contents[CLEAN_SHARED.relative_to(PACKAGE.parent).as_posix()] = zipped(shared)
     contents |= {f"{here}/{KEY}": key, "requirements.txt": _lines(packages)}

@@ -2,12 +2,17 @@
 
 import re
 
+from autograder.commands.staff import pictures
 from autograder.commands.staff.stubs import HOW
 from autograder.model.homework import Homework
 
 MARKER = "<!-- Everything below is written by `rlgrade generate`, from checks.py. -->"
 # Around the section of an exercise that is left out, so that the author's text is not lost.
 HIDE, SHOW = "<!-- Left out, while its points are 0:", "End of what is left out. -->"
+# A comment inside such a section must not end the one around it.
+CLOSE, HIDDEN_CLOSE = "-->", r"--\>"
+MARK = r"<!--=\s*(?P<expression>(?s:.*?))\s*--\\?>"  # follows a number that the code gives
+LAST = ("## Errata\n", "## Sources\n")  # a page ends with one of each, whatever it includes
 
 
 def prose(homework: Homework) -> str:
@@ -15,7 +20,7 @@ def prose(homework: Homework) -> str:
     page = homework.folder / "README.md"
     written = page.read_text(encoding="utf-8-sig") if page.exists() else f"# {homework.title}"
     written = written.split(MARKER)[0].replace(f"{HIDE}\n", "").replace(f"\n{SHOW}", "")
-    return written.strip()
+    return written.replace(HIDDEN_CLOSE, CLOSE).strip()
 
 
 def _sections(homework: Homework) -> list[str]:
@@ -40,16 +45,25 @@ def _borrowed(homework: Homework) -> list[str]:
         own = {name for name, one in homework.exercises.items() if one.origin is origin}
         for section in _sections(origin)[1:]:
             names = set(named_in(section)) & {*origin.exercises, *origin.left_out}
-            found += [section] if names & own or not names else []
-    sources = [one for one in found if one.startswith("## Sources\n")]
-    merged = "\n".join(["## Sources", *(one.partition("\n")[2] for one in sources)])
-    return [one for one in found if one not in sources] + [merged] * bool(sources)
+            found += [pictures.borrowed(origin, section)] if names & own or not names else []
+    return _finished(found)
+
+
+def _finished(sections: list[str]) -> list[str]:
+    """Without marks, and with the closing sections merged at the end."""
+    sections = [re.sub(MARK, "", one) for one in sections]
+    ends = [
+        heading + "\n".join(bodies)
+        for heading in LAST
+        if (bodies := [one.removeprefix(heading) for one in sections if one.startswith(heading)])
+    ]
+    return [one for one in sections if not one.startswith(LAST)] + ends
 
 
 def lesson(homework: Homework) -> list[str]:
     """What students read: the opening, and then each section."""
     own = [one for one in _sections(homework) if not _is_dropped(homework, one)]
-    return own + _borrowed(homework)
+    return _finished(own + _borrowed(homework))
 
 
 def _literal(text: str) -> str:
@@ -58,7 +72,7 @@ def _literal(text: str) -> str:
 
 def make_page(homework: Homework, for_students: bool = False) -> str:
     kept = [
-        f"{HIDE}\n{one}\n{SHOW}" if _is_dropped(homework, one) else one
+        f"{HIDE}\n{one.replace(CLOSE, HIDDEN_CLOSE)}\n{SHOW}" if _is_dropped(homework, one) else one
         for one in _sections(homework)
     ]
     sections = lesson(homework) if for_students else [*kept, MARKER, *_borrowed(homework)]
