@@ -2,12 +2,11 @@
 
 import re
 from math import comb
-from pathlib import Path
 
 import pytest
 
-from autograder.model.course import Course
-from autograder.reference.live.oracle import LiveOracle
+from autograder.commands.staff.pages import prose
+from tests.support import HOMEWORKS, oracle
 
 HEDGES = {"can", "may", "might", "usually", "often", "some", "about", "though", "unless"}
 ABSOLUTES = {"always", "never", "only", "all", "every", "nothing", "no", "must", "exactly"}
@@ -45,12 +44,25 @@ RULES = {
 
 
 def graded():
-    for homework in Course(Path(__file__).parents[1]).homeworks(None):
-        oracle = LiveOracle(homework)
+    for key, homework in HOMEWORKS.items():
         for one in homework.questions:
             if len(one.options) == 4:
-                right = one.options[oracle.answer(one.name)[0]]
+                right = one.options[oracle(key).answer(one.name)[0]]
                 yield one.text, list(one.options.values()), right
+
+
+def practice(homework):
+    """Each question, with its options and what each of them says when it is clicked."""
+    fold = r"<details><summary>\(.\) (.*?)</summary> <blockquote>(.*?)</blockquote></details>"
+    for text, folds in re.findall(r"(?s)\*\*Practice.\*\*(.*?)\n\n(.*?)\n\n", prose(homework)):
+        yield text, dict(re.findall(fold, " ".join(folds.split())))
+
+
+def for_practice():
+    for homework in HOMEWORKS.values():
+        for text, said in practice(homework):
+            if len(said) == 4:
+                yield text, list(said), next(one for one in said if said[one].startswith("Right"))
 
 
 def hits(rule, sign, questions):
@@ -68,9 +80,27 @@ def by_luck(n):
     return next(k for k in range(n + 1) if sum(chances[k + 1 :]) <= 0.1)
 
 
-@pytest.mark.parametrize("part", [slice(20), slice(20, None), slice(None)], ids=str)
-def test_no_rule_or_its_opposite_beats_luck(part):
-    questions = list(graded())[part]
+@pytest.mark.parametrize("homework", HOMEWORKS.values(), ids=HOMEWORKS)
+def test_each_practice_option_says_why_and_one_is_right(homework):
+    questions = list(practice(homework))
+    assert len(questions) >= 3
+    for text, said in questions:
+        verdicts, reasons = zip(*(one.split(". ", 1) for one in said.values()), strict=True)
+        assert sorted(verdicts) == ["No"] * (len(said) - 1) + ["Right"], text
+        assert all(len(reason.split()) > 3 for reason in reasons), text
+
+
+@pytest.mark.parametrize(
+    ("source", "part"),
+    [
+        (graded, slice(20)),
+        (graded, slice(20, None)),
+        (graded, slice(None)),
+        (for_practice, slice(None)),
+    ],
+)
+def test_no_rule_or_its_opposite_beats_luck(source, part):
+    questions = list(source())[part]
     assert len(questions) >= 20
     scores = {
         (name, sign): hits(rule, sign, questions)
