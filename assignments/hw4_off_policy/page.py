@@ -13,7 +13,7 @@ from shared.envs import Blackjack
 
 TOTAL, DEALER, _ = Blackjack.decode(SOFT_13)
 EXACT = BLACKJACK_VALUE
-_, *POLICIES = blackjack(np.random.default_rng(0), 0)
+POLICIES = blackjack(np.random.default_rng(0), 0)[1:]
 TOTALS, CARDS = range(12, 22), range(1, 11)
 STICKS = next(n for n in TOTALS if POLICIES[0][Blackjack.encode(n, DEALER, True), Blackjack.STICK])
 
