@@ -20,6 +20,7 @@ from assignments.cases import (
     tiny,
     zeros,
 )
+from assignments.hw1_planning import tasks
 from autograder.authoring import Call, Case, Exercise, Homework, call, expect
 from shared import Table
 
@@ -33,6 +34,8 @@ policy_iteration = homework.exercise(
 value_iteration = homework.exercise("value_iteration", points=16, returns="actions, v")
 generalized = homework.exercise("generalized_policy_iteration", points=12, returns="v")
 belief_update = homework.exercise("belief_update", points=10, returns="belief")
+homework.task("rover_settings", tasks.takes_the_route)
+homework.task("rewards_behind", tasks.explains_the_policy)
 
 
 def model(

@@ -22,6 +22,7 @@ from assignments.cases import (
     with_quiet_end,
     zeros,
 )
+from assignments.hw2_prediction import tasks
 from assignments.hw2_prediction.examples import (
     AB,
     DRIVE,
@@ -51,6 +52,8 @@ certainty_equivalence = homework.exercise(
 batch_mc = homework.exercise("batch_mc", points=8, returns="v")
 batch_td = homework.exercise("batch_td", points=9, returns="v")
 bias_variance_mse = homework.exercise("bias_variance_mse", points=5, returns="bias, variance, mse")
+homework.task("disagreeing_episodes", tasks.disagree)
+homework.task("step_sizes_behind", tasks.weighs_as_asked)
 
 
 @discounted_returns.random(2)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.cases import GAMMAS, SCALES, between, mixed, negative, positive, zeros
-from assignments.hw3_control import frequencies
+from assignments.hw3_control import frequencies, tasks
 from assignments.hw3_control.scripts import Learner, replay_checks, tied
 from autograder.authoring import Call, Case, Homework, Proxy, Rng, call, expect
 from shared import Table
@@ -31,6 +31,8 @@ q_learning = homework.exercise("q_learning", points=14, returns="q")
 expected_sarsa = homework.exercise("expected_sarsa", points=12, returns="q")
 double_q_learning = homework.exercise("double_q_learning", points=12, returns="q1, q2")
 afterstate_learning = homework.exercise("afterstate_learning", points=10, returns="v")
+homework.task("tipping_penalty", tasks.changes_its_mind)
+homework.task("cave_policy", tasks.finds_treasure, to_reach=0.4)
 
 
 @epsilon_greedy.random(2, rounds=12, repeats=2)

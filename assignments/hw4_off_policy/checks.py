@@ -23,6 +23,7 @@ from assignments.cases import (
     with_quiet_end,
     zeros,
 )
+from assignments.hw4_off_policy import tasks
 from assignments.hw4_off_policy.examples import BLACKJACK_VALUE, SOFT_13, blackjack, rover_logs
 from autograder.authoring import Call, Case, Exercise, Homework, Proxy, call, expect
 from shared import Episode, Step, Table
@@ -36,6 +37,8 @@ weighted = homework.exercise("weighted_importance_sampling", points=15, returns=
 prediction = homework.exercise("off_policy_mc_prediction", points=16, returns="q")
 control = homework.exercise("off_policy_mc_control", points=18, returns="q")
 expected_sarsa = homework.exercise("off_policy_expected_sarsa", points=16, returns="q")
+homework.task("wild_behavior", tasks.is_wild)
+homework.task("calm_behavior", tasks.is_calm)
 
 
 @importance_ratios.random(4)

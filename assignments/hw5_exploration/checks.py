@@ -21,7 +21,7 @@ from assignments.cases import (
 )
 from assignments.hw3_control.frequencies import exploration_check
 from assignments.hw3_control.scripts import ENDINGS, Learner, tied
-from assignments.hw5_exploration import frequencies
+from assignments.hw5_exploration import frequencies, tasks
 from assignments.hw5_exploration.scripts import (
     bandit,
     believing,
@@ -47,6 +47,8 @@ gradient_bandit = homework.exercise("gradient_bandit", points=17, returns="h")
 thompson_sampling = homework.exercise("thompson_sampling", points=14, returns="a, b")
 dyna_model = homework.exercise("DynaModel", points=10, building_block=True)
 dyna_q = homework.exercise("dyna_q", points=20, returns="q")
+homework.task("optimistic_settings", tasks.explores_that_long)
+homework.task("allot_pulls", tasks.finds_best_arms, to_reach=0.85)
 
 FLAGS = ("terminated", "truncated")
 # A typical problem of the testbed: the expected values of ten sorted draws from N(0, 1).

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.cases import GAMMAS, uniform
+from assignments.hw6_multi_step import tasks
 from assignments.hw6_multi_step.acting import acting_checks
 from assignments.hw6_multi_step.examples import (
     MOSTLY_RIGHT,
@@ -29,6 +30,8 @@ tree_backup = homework.exercise("tree_backup", points=16, returns="q")
 lambda_returns = homework.exercise("lambda_returns", points=12, returns="returns")
 td_lambda = homework.exercise("td_lambda", points=14, returns="v")
 sarsa_lambda = homework.exercise("sarsa_lambda", points=17, returns="q")
+homework.task("fickle_rewards", tasks.flips)
+homework.task("noise_that_favors", tasks.suits_that_n)
 
 ANY_N = "Works for n = 1, and for an n beyond the episode's end."
 ANY_LAM = "Works for lam = 0 and for lam = 1."

@@ -24,7 +24,7 @@ from assignments.cases import (
     with_quiet_end,
     zeros,
 )
-from assignments.hw7_approximation import frequencies
+from assignments.hw7_approximation import frequencies, tasks
 from assignments.hw7_approximation.inputs import (
     CAR_HIGH,
     CAR_LOW,
@@ -55,6 +55,8 @@ sarsa = homework.exercise("semi_gradient_sarsa", points=18, returns="w", toleran
 replay_buffer = homework.exercise("ReplayBuffer", points=12)
 dqn = homework.exercise("dqn_targets", points=7, returns="targets")
 double_dqn = homework.exercise("double_dqn_targets", points=8, returns="targets")
+homework.task("spilling_features", tasks.spills_as_asked)
+homework.task("diverging_features", tasks.diverges)
 
 
 @tile_coder.random(3)

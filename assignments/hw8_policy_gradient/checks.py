@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.cases import GAMMAS, Numbers, between, coarse, fraction, mixed, uniform, zeros
+from assignments.hw8_policy_gradient import tasks
 from assignments.hw8_policy_gradient.frequencies import counts_checks
 from assignments.hw8_policy_gradient.scripts import (
     BASELINE,
@@ -38,6 +39,8 @@ with_baseline = homework.exercise("reinforce_with_baseline", points=16, returns=
 actor_critic = homework.exercise("actor_critic", points=16, returns="theta, w")
 gae = homework.exercise("generalized_advantages", points=14, returns="advantages")
 clipped_objective = homework.exercise("clipped_objective", points=10, returns="objective")
+homework.task("corridor_costs", tasks.prefers_that_chance)
+homework.task("steadiest_baseline", tasks.steadies_the_gradient)
 
 
 def policy(rng: Generator, n_actions: int, n_features: int) -> tuple[Table, Table]:

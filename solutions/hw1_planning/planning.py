@@ -156,6 +156,55 @@ def belief_update(belief: Table, P: Table, O: Table, *, action: int, observation
     return joint / float(joint.sum())
 
 
+def rover_settings(route: str, *, prizes: tuple[int, int]) -> tuple[float, float, float]:
+    """Task: choose `(gamma, slip, step_reward)` so that the rover takes `route`.
+
+    Seven cells lie in a line. Any action in the leftmost pays `prizes[0]` and ends the episode,
+    and any in the rightmost pays `prizes[1]` and ends it. In each of the five between, the rover
+    tries to go left or right, is paid `step_reward`, and with chance `slip` goes the other way.
+
+    `route` has a letter for each of those five cells, from the left: "L" or "R". In every one,
+    that action must be the only optimal one, by at least 1e-9. Choose gamma from 0 to 0.99, slip
+    from 0 to 0.4 and step_reward from -5 to 5. Some settings always do it, and any that do are
+    right. When would a rover settle for the small prize? When would it keep away from both?
+
+    >>> gamma, slip, step_reward = rover_settings("LLRRR", prizes=(1, 10))
+    """
+    actions = np.array([0, *map("LR".index, route), 0])
+    cells = np.arange(1, 6)
+    for slip in (0.0, 0.2):
+        P = np.zeros((7, 2, 7))
+        P[cells, 0, cells - 1] = P[cells, 1, cells + 1] = 1 - slip
+        P[cells, 0, cells + 1] = P[cells, 1, cells - 1] = slip
+        for step_reward in (0.0, -1.0, -2.0, -4.0, 2.0, 5.0):
+            R = np.full((7, 2), step_reward)
+            R[0], R[6] = prizes
+            for gamma in (0.2, 0.4, 0.6, 0.8, 0.95):
+                # A policy is optimal if it is greedy in its own values.
+                v = policy_evaluation_exact(P, R, np.eye(2)[actions], gamma=gamma)
+                q = action_values(P, R, v, gamma=gamma)
+                if (v[cells] > q[cells, 1 - actions[cells]] + 1e-8).all():
+                    return gamma, slip, step_reward
+    raise ValueError(f"No settings were found for {route}.")
+
+
+def rewards_behind(P: Table, actions: Table, v: Table, *, gamma: float) -> Table:
+    """Task: plan backwards. Find rewards `R[s, a]` that would explain what a planner found.
+
+    With `P`, gamma and your rewards, the optimal values must be `v`, to within 1e-4. In each
+    state s, `actions[s]` must be the only optimal action, by at least 1e-9. Keep every reward
+    from -100 to 100. Many tables do it, and any of them is right.
+
+    >>> P = np.array([[[1.0, 0.0], [0.0, 1.0]], [[0.5, 0.5], [0.0, 1.0]]])
+    >>> np.shape(rewards_behind(P, np.array([1, 0]), np.array([2.0, -1.0]), gamma=0.9))
+    (2, 2)
+    """
+    ahead = action_values(P, np.zeros(P.shape[:2]), v, gamma=gamma)
+    R: Table = v[:, None] - ahead - 1  # every action falls short by 1
+    R[np.arange(len(v)), actions] += 1
+    return R
+
+
 ANSWERS = {
     "same_value": "c",
     "sweeps_needed": "a",

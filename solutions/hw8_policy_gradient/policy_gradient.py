@@ -285,6 +285,46 @@ def clipped_objective(
     return float(terms.mean())
 
 
+def corridor_costs(chance: float) -> tuple[float, float, float]:
+    """Task: set the short corridor's costs so that the best policy goes right with `chance`.
+
+    Episodes start in the first of three cells, and end on leaving the third to the right. In the
+    second, the actions are swapped. Going left in the first stays there. All cells look alike, so
+    a policy is one chance of playing "right". gamma is 1. With a cost of 1 for every step, the
+    best chance is about 0.586 (Sutton & Barto, Example 13.1).
+
+    Return the cost of a step from each cell, each from 1 to 1000, so that the chance with the
+    least expected cost is within 0.002 of `chance`, which is from 0.52 to 0.9. Any costs that do
+    it are right.
+
+    >>> first, second, third = corridor_costs(0.7)
+    """
+    # With costs a, b and c, an episode costs (2a + b + c) / p + (a + b) / (1 - p). That is least
+    # where the squared odds of p equal the ratio of the two numerators.
+    odds = chance / (1 - chance)
+    first, second = 1.0, 11.0
+    return first, second, odds**2 * (first + second) - 2 * first - second
+
+
+def steadiest_baseline(policy: Table, rewards: Table) -> float:
+    """Task: find the baseline under which REINFORCE's gradient varies least.
+
+    Episodes have one step, and the one feature is 1. A softmax policy plays action a with chance
+    `policy[a]`, and is then paid exactly `rewards[a]`. One episode's estimate of the gradient is
+
+        (rewards[a] - baseline) * (the gradient of the log of a's chance)
+
+    Return a baseline for which the variances of that estimate's entries add up to at most 1% more
+    than the least possible. The mean reward is the usual choice, and here it will not do.
+
+    >>> baseline = steadiest_baseline(np.array([0.8, 0.1, 0.1]), np.array([1.0, 5.0, 9.0]))
+    """
+    # No baseline moves the mean, so the best one makes the mean square least.
+    theta, x = np.log(policy)[:, None], np.ones(1)
+    lengths = [(log_policy_gradient(theta, x, a) ** 2).sum() for a in range(len(policy))]
+    return float(np.average(rewards, weights=policy * lengths))
+
+
 ANSWERS = {
     "corridor": "c",
     "baseline": "a",
