@@ -14,7 +14,7 @@ def main() -> None:
     for homework in course.homeworks():
         tasks = [
             (course.root, homework.name, name, range(first, first + AT_A_TIME))
-            for name in homework.exercises
+            for name in homework.required
             for first in range(0, SEEDS, AT_A_TIME)
         ]
         audits = each(audit, tasks, homework.name)

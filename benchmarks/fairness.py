@@ -32,7 +32,7 @@ def _losses(root: Path, sample: Path, name: str, first: int) -> list[str]:
         results = [
             (seed, examine(oracle, homework, exercise, runner, f"{sample.name} {seed}"))
             for seed in range(first, first + AT_A_TIME)
-            for exercise in homework.exercises.values()
+            for exercise in homework.required.values()
         ]
     return [
         f"{sample.name} {result.name}, seed {seed}: "
@@ -52,7 +52,7 @@ def main() -> None:
             for first in range(0, SEEDS, AT_A_TIME)
         ]
         losses = [loss for found in each(_losses, tasks, sample.name) for loss in found]
-        exercises = sum(len(homework.exercises) for homework in written)
+        exercises = sum(len(homework.required) for homework in written)
         print(
             *losses,
             f"{sample.name}: {len(losses)} of {exercises * SEEDS} gradings lost points",

@@ -47,7 +47,7 @@ def _change(old: str, new: str) -> str:
 
 def main() -> None:
     course = Course.find()
-    tasks = [(course.root, h.name, name) for h in course.homeworks() for name in h.exercises]
+    tasks = [(course.root, h.name, name) for h in course.homeworks() for name in h.required]
     total, kinds = 0, Counter[bool]()
     for (_, _, name), (count, survivors) in zip(
         tasks, each(_survivors, tasks, "mutants"), strict=True

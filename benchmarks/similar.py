@@ -60,7 +60,7 @@ def work_of(homework: Homework, source: str, exercises: slice = slice(None)) -> 
         path = Path(folder, f"{homework.module}.py")
         path.write_text(source, "utf-8")
         features = describe(submissions_in(Upload(path), homework)[0][0])["features"]
-    return Work({one: features[one] for one in [*homework.exercises][exercises] if one in features})
+    return Work({one: features[one] for one in [*homework.required][exercises] if one in features})
 
 
 def assembled(homework: Homework, samples: Path) -> dict[str, Work]:

@@ -70,10 +70,10 @@ def _every_exercise_wrong(homework: Homework, folder: Path) -> Path:
             text = text.replace(fault.old, fault.new)
             done.add(fault.exercise)
     for program in read(PLAIN.parent / "second_half.txt"):
-        if program.exercise in homework.exercises.keys() - done:
+        if program.exercise in homework.required.keys() - done:
             text += f"\n\n{program.source}"
             done.add(program.exercise)
-    assert done == homework.exercises.keys(), homework.exercises.keys() - done
+    assert done == homework.required.keys(), homework.required.keys() - done
     path.write_text(text, "utf-8")
     return path
 

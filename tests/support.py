@@ -20,7 +20,7 @@ from autograder.submission.upload import Upload
 ROOT = Path(__file__).resolve().parent.parent
 COURSE = Course(ROOT)
 HOMEWORKS = {homework.name.split("_")[0]: homework for homework in COURSE.homeworks()}
-EXERCISES = [(key, name) for key, homework in HOMEWORKS.items() for name in homework.exercises]
+EXERCISES = [(key, name) for key, homework in HOMEWORKS.items() for name in homework.required]
 
 
 def samples_of(key):

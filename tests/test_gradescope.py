@@ -31,6 +31,8 @@ from tests.support import (
     write,
 )
 
+TASKS = [name for name, one in HOMEWORKS["hw2"].exercises.items() if one.optional]
+
 
 @pytest.fixture(scope="session")
 def image(once, released):
@@ -75,7 +77,7 @@ def test_a_correct_upload(root):
     results = submit(root, {"prediction.py": solution()})
     assert results["score"] == sum(test["max_score"] for test in results["tests"]) == 100
     assert [test["tags"] for test in results["tests"]] == [
-        [name] for name in (*HOMEWORKS["hw2"].exercises, "ANSWERS")
+        [name] for name in (*HOMEWORKS["hw2"].required, "ANSWERS", *TASKS)
     ]
     assert {test["status"] for test in results["tests"]} == {"passed"}
     assert "Graded prediction.py" in results["output"] and "90/90" in results["output"]
@@ -146,7 +148,7 @@ def test_a_full_result_comes_before_the_platforms_limit(root):
     for name in list(HOMEWORKS["hw2"].exercises)[1:]:
         source = starting_with(source, name, "while True: pass")
     results = submit(root, {"prediction.py": source}, TIMEOUT_SECONDS="15")
-    assert results["score"] == 6 and len(results["tests"]) == 11
+    assert results["score"] == 6 and len(results["tests"]) == 11 + len(TASKS)
     assert "time ran out" in entry(results, "bias_variance_mse")["output"]
 
 

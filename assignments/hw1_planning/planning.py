@@ -122,6 +122,37 @@ def belief_update(belief: Table, P: Table, O: Table, *, action: int, observation
     raise NotImplementedError  # Replace this line, then: make grade ONLY=belief_update
 
 
+def rover_settings(route: str, *, prizes: tuple[int, int]) -> tuple[float, float, float]:
+    """Task: choose `(gamma, slip, step_reward)` so that the rover takes `route`.
+
+    Seven cells lie in a line. Any action in the leftmost pays `prizes[0]` and ends the episode,
+    and any in the rightmost pays `prizes[1]` and ends it. In each of the five between, the rover
+    tries to go left or right, is paid `step_reward`, and with chance `slip` goes the other way.
+
+    `route` has a letter for each of those five cells, from the left: "L" or "R". In every one,
+    that action must be the only optimal one, by at least 1e-9. Choose gamma from 0 to 0.99, slip
+    from 0 to 0.4 and step_reward from -5 to 5. Some settings always do it, and any that do are
+    right. When would a rover settle for the small prize? When would it keep away from both?
+
+    >>> gamma, slip, step_reward = rover_settings("LLRRR", prizes=(1, 10))
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=rover_settings
+
+
+def rewards_behind(P: Table, actions: Table, v: Table, *, gamma: float) -> Table:
+    """Task: plan backwards. Find rewards `R[s, a]` that would explain what a planner found.
+
+    With `P`, gamma and your rewards, the optimal values must be `v`, to within 1e-4. In each
+    state s, `actions[s]` must be the only optimal action, by at least 1e-9. Keep every reward
+    from -100 to 100. Many tables do it, and any of them is right.
+
+    >>> P = np.array([[[1.0, 0.0], [0.0, 1.0]], [[0.5, 0.5], [0.0, 1.0]]])
+    >>> np.shape(rewards_behind(P, np.array([1, 0]), np.array([2.0, -1.0]), gamma=0.9))
+    (2, 2)
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=rewards_behind
+
+
 # Replace each None by one letter, as in "a".
 ANSWERS = {
     # Value iteration and policy iteration are both run to their limit on one finite MDP. What must

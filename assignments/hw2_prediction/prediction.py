@@ -168,6 +168,41 @@ def bias_variance_mse(estimates: Table, truth: Table) -> tuple[Table, Table, Tab
     raise NotImplementedError  # Replace this line, then: make grade ONLY=bias_variance_mse
 
 
+def disagreeing_episodes(*, mc: float, td: float) -> list[str]:
+    """Task: build a batch on which Monte Carlo values state A at `mc`, and TD(0) at `td`.
+
+    There are two states, A and B, and gamma is 1. Write an episode as the 1 to 10 states that it
+    visits, and then the reward of its last step, 0 or 1. That step is terminated, and every
+    other pays 0. So the eight episodes of Sutton & Barto's Example 6.4 are
+
+        ["AB0", "B1", "B1", "B1", "B1", "B1", "B1", "B0"]
+
+    Return at most 60. With a small step size and enough passes, `batch_mc` and `batch_td` must
+    settle within 0.005 of the two values for A. Both are multiples of 0.1, `mc` from 0 to 1 and
+    `td` from 0.2 to 0.8. Any batch that does it is right.
+
+    >>> episodes = disagreeing_episodes(mc=0.9, td=0.3)
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=disagreeing_episodes
+
+
+def step_sizes_behind(weights: list[float]) -> list[float]:
+    """Task: choose step sizes so that incremental Monte Carlo ends at a given weighted mean.
+
+    One state starts with the guess v, and is updated toward the returns G1, ..., Gn in turn.
+    Return the n step sizes, each from 0 to 1, after which its estimate is
+
+        weights[0] * v + weights[1] * G1 + ... + weights[n] * Gn
+
+    whatever v and the returns are. The weights sum to 1, and some may be 0. Each must be met to
+    within 1e-4, and any step sizes that do it are right.
+
+    >>> len(step_sizes_behind([0.1, 0.6, 0.3]))
+    2
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=step_sizes_behind
+
+
 # Replace each None by one letter, as in "a".
 ANSWERS = {
     # Which estimate of a state's value is unbiased after any number of episodes that visit it?

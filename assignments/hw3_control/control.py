@@ -24,7 +24,7 @@ Rewards and values may have either sign, and be tiny or as large as 1e12. Inputs
 import numpy as np  # noqa: F401
 from numpy.random import Generator
 
-from shared import Table
+from shared import Step, Table
 from shared.envs import AfterstateEnv, Env, Scripted  # noqa: F401
 
 
@@ -230,6 +230,47 @@ def afterstate_learning(
     array([2., 2., 4.])
     """
     raise NotImplementedError  # Replace this line, then: make grade ONLY=afterstate_learning
+
+
+def tipping_penalty(*, ledge: int, detour: int, low: float, high: float) -> float:
+    """Task: make a fall cost just enough that a little more exploring changes Sarsa's route.
+
+    At the start, the agent chooses a route, for no reward. The detour then takes `detour` steps
+    that pay -1 each, and nothing can go wrong on it. The ledge has `ledge` cells, each with two
+    actions: stepping on pays -1, and jumping pays `-penalty` and ends the episode. Stepping on
+    from the last cell ends it too. gamma is 1, so Q-learning always prefers the shorter ledge.
+
+    Sarsa's values settle at those of its own epsilon-greedy policy, whose greedy action on the
+    ledge is to step on. Return a penalty, at least `detour + 1`, for which they favour the ledge
+    when epsilon is `low`, and the detour when it is `high`. Some always do, and any is right.
+
+    >>> penalty = tipping_penalty(ledge=4, detour=10, low=0.04, high=0.042)
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=tipping_penalty
+
+
+def cave_policy(
+    steps: list[Step], *, n_states: int, n_actions: int, n_tries: int, rng: Generator
+) -> list[int]:
+    """Task: explore unseen caves by any method, and score at least 0.4 in them.
+
+    A cave has 7 rooms, its states, each with 3 doors, its actions. Episodes start in room 0, and
+    a door always does the same. One door of each room but the deepest leads one room deeper, for
+    no reward. Every other ends the episode with treasure, of which deeper rooms hold more.
+
+    The grader keeps the cave, and calls this before each episode. `steps` has each different
+    `Step(state, action, reward, next_state, terminated)` seen there so far. Return the door to
+    take in each room. `n_tries` counts down from 9: those episodes are for exploring, and the
+    one with `n_tries` = 0 is scored, by its treasure as a share of the cave's largest. The score
+    is the mean over 60 caves. Gradescope has caves of its own, and a leaderboard.
+
+    How far would epsilon-greedy get?
+
+    >>> rng = np.random.default_rng(0)
+    >>> len(cave_policy([Step(0, 2, 0.7, 0, True)], n_states=7, n_actions=3, n_tries=8, rng=rng))
+    7
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=cave_policy
 
 
 # Replace each None by one letter, as in "a".

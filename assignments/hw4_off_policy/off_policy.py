@@ -125,6 +125,41 @@ def off_policy_expected_sarsa(
     raise NotImplementedError  # Replace this line, then: make grade ONLY=off_policy_expected_sarsa
 
 
+def wild_behavior(*, target: float, stay: float, variance: float) -> float:
+    """Task: find a behaviour that gives ordinary importance sampling a given, huge variance.
+
+    There is one state, as in Sutton & Barto's Example 5.5, and gamma is 1. Action 1 ends the
+    episode with reward 0. Action 0 comes back with reward 0, with chance `stay`, and otherwise
+    ends it with reward 1. The target policy plays action 0 with chance `target`.
+
+    One episode's estimate is its return times its whole importance ratio. Return the behaviour's
+    chance of action 0, strictly between 0 and 1, for which the variance of that estimate is
+    within 1% of `variance`, which is from 50 to 1000. Infinite is too much. Sampling will hardly
+    find it, so sum over the episodes that pay.
+
+    >>> chance = wild_behavior(target=0.8, stay=0.9, variance=200.0)
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=wild_behavior
+
+
+def calm_behavior(target: Table, rewards: Table) -> Table:
+    """Task: find a behaviour under which ordinary importance sampling needs only one episode.
+
+    There are n states in a line, episodes start in state 0, and gamma is 1. In state s, action 0
+    ends the episode with `rewards[s]`, and action 1 goes on to the next state for no reward.
+    Going on from the last state ends it with `rewards[n]`. All n + 1 rewards are positive.
+
+    One episode's estimate is its return times its whole importance ratio. Return `behavior[s, a]`
+    for which the standard deviation of that estimate is at most 0.1% of the start's value under
+    `target[s, a]`. Every chance must be positive, and each row must sum to 1. The target policy
+    itself will not do: another is better at evaluating it.
+
+    >>> np.shape(calm_behavior(np.array([[0.5, 0.5], [0.2, 0.8]]), np.array([1.0, 4.0, 2.0])))
+    (2, 2)
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=calm_behavior
+
+
 # Replace each None by one letter, as in "a".
 ANSWERS = {
     # What must hold for importance sampling to evaluate a target policy from a behaviour policy's

@@ -190,6 +190,42 @@ def dyna_q(
     raise NotImplementedError  # Replace this line, then: make grade ONLY=dyna_q
 
 
+def optimistic_settings(rewards: list[float], *, pulls: list[int]) -> tuple[float, float]:
+    """Task: choose `(start, alpha)` so that a greedy agent explores exactly as much as is asked.
+
+    Three arms always pay their `rewards`, which are below 5. Arm 0 is the best. Every estimate
+    begins at `start`, and the agent plays `epsilon_greedy_bandit` for ever, with epsilon 0 and
+    the constant step size alpha. In all that time it must pull arm 1 exactly `pulls[0]` times,
+    and arm 2 exactly `pulls[1]` times. Take arithmetic to be exact.
+
+    Choose start from 5 to 1000, and alpha from 0.01 to 0.99. Some settings always do it, and any
+    that do are right. When does the agent give up on an arm for good?
+
+    >>> start, alpha = optimistic_settings([4.0, 3.0, 1.0], pulls=[9, 5])
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=optimistic_settings
+
+
+def allot_pulls(wins: Table, pulls: Table, *, n_pulls: int, n_rounds: int, rng: Generator) -> Table:
+    """Task: find the best arms of unseen bandits by any method, and score at least 0.85.
+
+    The grader keeps 500 bandits, each with 16 arms that pay 0 or 1. In each, a few arms are good
+    and most are poor. It calls this before each of 8 rounds; `n_rounds` counts those that are
+    left, this one included. Arm k of bandit b has so far had `pulls[b, k]` pulls, and paid
+    `wins[b, k]`. Return how often to pull each arm in this round: whole numbers in a table of the
+    same shape, in which no row sums to more than `n_pulls`, which is 32.
+
+    After the last round, the arm with the largest `(wins + 1) / (pulls + 2)` is chosen in each
+    bandit. The score is the share of bandits in which that is the best arm. Rewards on the way
+    count for nothing. Gradescope has bandits of its own, and a leaderboard.
+
+    >>> none, rng = np.zeros((500, 16), dtype=int), np.random.default_rng(0)
+    >>> np.shape(allot_pulls(none, none, n_pulls=32, n_rounds=8, rng=rng))
+    (500, 16)
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=allot_pulls
+
+
 # Replace each None by one letter, as in "a".
 ANSWERS = {
     # Why is an optimistic start of little help when the arms' values keep drifting?

@@ -192,6 +192,36 @@ def sarsa_lambda(
     raise NotImplementedError  # Replace this line, then: make grade ONLY=sarsa_lambda
 
 
+def fickle_rewards(*, up: list[float], down: list[float], gamma: float) -> list[float]:
+    """Task: build one episode that teaches opposite lessons, depending on lambda.
+
+    Return its 1 to 20 rewards, each from -1e9 to 1e9. It visits no state twice, and its last step
+    is terminated. All values start at 0, and `td_lambda` learns from it once, with alpha = 1. The
+    first state's value must become at least 1 for each `lam` in `up`, and at most -1 for each
+    `lam` in `down`. There are up to five in all, multiples of 0.1, and gamma is at least 0.6.
+    Any rewards that do it are right.
+
+    >>> rewards = fickle_rewards(up=[0.0, 0.9], down=[0.5], gamma=0.9)
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=fickle_rewards
+
+
+def noise_that_favors(errors: list[float], *, n: int, gamma: float) -> float:
+    """Task: make rewards just noisy enough that looking `n` steps ahead is best.
+
+    A long episode always visits the same states. Each reward has independent noise of mean 0,
+    with a standard deviation of your choice. The estimated value of the state reached after k
+    steps is off by `errors[k - 1]`. So the k-step return from the start misses the start's true
+    value through both noise and bias.
+
+    Return a standard deviation for which the n-step return has a smaller mean squared error than
+    the k-step return for every other k from 1 to `len(errors)`. Some always do, and any is right.
+
+    >>> noise = noise_that_favors([8.0, 4.0, 2.0, 1.0], n=3, gamma=0.9)
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=noise_that_favors
+
+
 # Replace each None by one letter, as in "a".
 ANSWERS = {
     # While the value estimates are still poor, what does a larger n usually do to the n-step

@@ -227,6 +227,39 @@ def double_dqn_targets(
     raise NotImplementedError  # Replace this line, then: make grade ONLY=double_dqn_targets
 
 
+def spilling_features(spill: Table) -> Table:
+    """Task: design features that generalise exactly as is asked (Sutton & Barto, section 9.5.3).
+
+    Return `x[s, i]`: a row for each state, as many features as you like, and only 0s and 1s. Take
+    one linear update in state s, with alpha = 0.1, toward a target that is 1 above its value. For
+    every s and t, that must raise the value of state t by exactly `spill[s, t]`.
+
+    `spill` is symmetric, with 1s on its diagonal. Its other entries are multiples of 0.1, which
+    sum to at most 1 in each row. Any features that do it are right.
+
+    >>> len(spilling_features(np.array([[1.0, 0.3], [0.3, 1.0]])))
+    2
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=spilling_features
+
+
+def diverging_features(counts: Table, *, gamma: float) -> Table:
+    """Task: give each state one feature, so that semi-gradient TD(0) diverges (section 11.2).
+
+    A replay buffer holds `counts[s, s2]` steps from state s to s2. None is terminated and all pay
+    0, so every true value is 0. There is one weight w, and state s is valued at `w * x[s]`. A pass
+    finds every step's update from the same w, and then adds them all to it.
+
+    Return `x`, for which every pass takes w further from 0, however small alpha is. Some features
+    always do it, and any that do are right. Could any, if the steps were one long walk that ended
+    where it began?
+
+    >>> len(diverging_features(np.array([[0, 9], [1, 0]]), gamma=0.9))
+    2
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=diverging_features
+
+
 # Replace each None by one letter, as in "a".
 ANSWERS = {
     # Why is the TD update called a semi-gradient?

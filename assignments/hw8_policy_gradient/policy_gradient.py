@@ -217,6 +217,39 @@ def clipped_objective(
     raise NotImplementedError  # Replace this line, then: make grade ONLY=clipped_objective
 
 
+def corridor_costs(chance: float) -> tuple[float, float, float]:
+    """Task: set the short corridor's costs so that the best policy goes right with `chance`.
+
+    Episodes start in the first of three cells, and end on leaving the third to the right. In the
+    second, the actions are swapped. Going left in the first stays there. All cells look alike, so
+    a policy is one chance of playing "right". gamma is 1. With a cost of 1 for every step, the
+    best chance is about 0.586 (Sutton & Barto, Example 13.1).
+
+    Return the cost of a step from each cell, each from 1 to 1000, so that the chance with the
+    least expected cost is within 0.002 of `chance`, which is from 0.52 to 0.9. Any costs that do
+    it are right.
+
+    >>> first, second, third = corridor_costs(0.7)
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=corridor_costs
+
+
+def steadiest_baseline(policy: Table, rewards: Table) -> float:
+    """Task: find the baseline under which REINFORCE's gradient varies least.
+
+    Episodes have one step, and the one feature is 1. A softmax policy plays action a with chance
+    `policy[a]`, and is then paid exactly `rewards[a]`. One episode's estimate of the gradient is
+
+        (rewards[a] - baseline) * (the gradient of the log of a's chance)
+
+    Return a baseline for which the variances of that estimate's entries add up to at most 1% more
+    than the least possible. The mean reward is the usual choice, and here it will not do.
+
+    >>> baseline = steadiest_baseline(np.array([0.8, 0.1, 0.1]), np.array([1.0, 5.0, 9.0]))
+    """
+    raise NotImplementedError  # Replace this line, then: make grade ONLY=steadiest_baseline
+
+
 # Replace each None by one letter, as in "a".
 ANSWERS = {
     # Why can a softmax policy beat every epsilon-greedy one with epsilon = 0.1 in the short

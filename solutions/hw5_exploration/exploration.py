@@ -305,10 +305,10 @@ def allot_pulls(wins: Table, pulls: Table, *, n_pulls: int, n_rounds: int, rng: 
     >>> np.shape(allot_pulls(none, none, n_pulls=32, n_rounds=8, rng=rng))
     (500, 16)
     """
-    # Four arms share each round: those with the highest upper confidence bounds.
-    more = np.zeros_like(pulls)
+    # After an even first round, four arms share each: those with the highest upper bounds.
     if not pulls.any():
-        return more + n_pulls // pulls.shape[1]
+        return np.full_like(pulls, n_pulls // pulls.shape[1])
+    more = np.zeros_like(pulls)
     bounds = (wins + 1) / (pulls + 2) + 0.7 / np.sqrt(pulls + 1)
     np.put_along_axis(more, np.argsort(-bounds, axis=1, kind="stable")[:, :4], n_pulls // 4, axis=1)
     return more

@@ -91,11 +91,14 @@ def make_page(homework: Homework, for_students: bool = False) -> str:
         lines += [f"- ({key}) {_literal(option)}" for key, option in question.options.items()] + [
             ""
         ]
-    points = {f"`{name}`": homework.worth(one) for name, one in homework.exercises.items()}
+    points = {f"`{name}`": homework.worth(one) for name, one in homework.required.items()}
     if homework.questions:
         points["questions"] = sum(map(homework.worth, homework.questions))
     lines += ["## Points and limits", "", "| Part | Points |", "|---|---:|"]
     lines += [f"| {part} | {round(worth, 2):g} |" for part, worth in points.items()]
+    lines += [
+        f"| `{name}` | optional |" for name, one in homework.exercises.items() if one.optional
+    ]
     lines += [
         f"| total | {homework.total:g} |",
         "",
