@@ -1,8 +1,10 @@
 """The generated notebooks: in a real kernel, on a mock of Colab, and as submissions."""
 
+import inspect
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 
@@ -42,7 +44,9 @@ def notebook_of(name, filled=False):
     notebook, oracle = nbformat.reads(text_of(name), 4), oracle_of(name)
     source = (PLAIN / f"{oracle.homework.module}.py").read_text(encoding="utf-8")
     for cell in notebook.cells if filled else ():
-        if "raise NotImplementedError" in cell.source and cell.cell_type == "code":
+        if task := re.match(r'(?s)def (\w+).*?"""Task: ', cell.source):  # the sample has none
+            cell.source = inspect.getsource(getattr(oracle.solution, task[1]))
+        elif "raise NotImplementedError" in cell.source and cell.cell_type == "code":
             cell.source, source = source, ""  # all of it in the first stub's cell
         elif "\nANSWERS = {" in cell.source:
             cell.source = f"ANSWERS = {oracle.solution.ANSWERS}"
