@@ -14,6 +14,7 @@ NAMES = [
     "fairness",
     "catalogue",
     "similar",
+    "bands",
 ]
 
 if __name__ == "__main__":

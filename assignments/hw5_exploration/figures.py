@@ -137,6 +137,7 @@ def in_the_maze(learn: Proxy, rng: Generator, n: int) -> list[int]:
     "Planning in the Dyna maze",
     *(Curve(f"{n} planning steps", in_the_maze, checks.dyna_q, n=n) for n in (0, 5, 50)),
     runs=10,
+    caveat="Right code does that too if it always breaks ties the same way.",
 )
 def dyna_maze(lines: list[Line], axes: Axes) -> None:
     """Sutton & Barto, Figure 8.2, with 10 runs, and at most 3,000 steps an episode. α = ε = 0.1

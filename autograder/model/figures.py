@@ -36,19 +36,21 @@ class Figure(NamedTuple):
     curves: list[Curve]
     draw: Callable[..., None]
     widths: tuple[float, ...]
+    caveat: str = ""
 
 
 def figure(
-    title: str, *curves: Curve, runs: int = 1, widths: tuple[float, ...] = (7.5,)
+    title: str, *curves: Curve, runs: int = 1, widths: tuple[float, ...] = (7.5,), caveat: str = ""
 ) -> Callable[[Callable[..., None]], Figure]:
     """Decorates `draw(lines, *axes)`, which names the figure. Its docstring is the caption.
 
-    There is one panel for each of `widths`, in inches.
+    There is one panel for each of `widths`, in inches. A `caveat` says how right code may leave
+    the band, and is shown when a curve does.
     """
 
     def declare(draw: Callable[..., None]) -> Figure:
         caption = " ".join((draw.__doc__ or "").split())
-        return Figure(draw.__name__, title, caption, runs, list(curves), draw, widths)
+        return Figure(draw.__name__, title, caption, runs, list(curves), draw, widths, caveat)
 
     return declare
 

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 REFERENCE_FACTOR = 3  # the reference makes this many times a figure's runs
 Z = 2.58  # standard errors, for 99%
+# Right code leaves the band at 1% of points, and then often at many in a row, since neighbours
+# share their luck. So it takes this share of a curve, this many times as far out, to get a remark.
+STRAY_SHARE, STRAY_WIDTHS = 0.2, 2
 COLOURS = ["#1f6fb5", "#d9541e", "#23885b", "#8450a8", "#b8860b", "#555555"]
 
 
@@ -85,6 +88,16 @@ class Line:
             return self.centre / factor, self.centre * factor
         return self.centre - error, self.centre + error
 
+    @property
+    def strays(self) -> bool:
+        """Is the mean further from its band than the luck of right code would put it?"""
+        if self.skipped:
+            return False
+        width = self.band(len(self.runs))[1] - self.centre
+        rounding = 1e-3 * np.abs(self.centre) + 1e-6  # bands are stored to four digits
+        far = np.abs(self.mean - self.centre) > STRAY_WIDTHS * width + rounding
+        return bool(far.mean() >= STRAY_SHARE)
+
     def plot(self, axes: Axes, x: ArrayLike, row: Any = ..., **style: Any) -> None:
         """Draw the mean over the band, or one `row` of each. Set a log scale before this."""
         runs = self.figure.runs if self.skipped else len(self.runs)
@@ -121,4 +134,17 @@ def omissions(lines: list[Line]) -> list[str]:
         labels.setdefault(line.skipped, []).append(line.curve.label)
     return [
         f"No curve for {', '.join(map(repr, group))}: {why}" for why, group in labels.items() if why
+    ]
+
+
+def departures(lines: list[Line]) -> list[str]:
+    """Which curves have left their bands, and what to do about it."""
+    curves = [line.curve for line in lines if line.strays]
+    if not curves:
+        return []
+    names = dict.fromkeys(exercise.name for curve in curves for exercise in curve.exercises)
+    return [
+        f"Far outside the band: {', '.join(repr(curve.label) for curve in curves)}.",
+        *filter(None, [lines[0].figure.caveat]),
+        f"See whether the checks of {' and '.join(names)} pass. Only they carry points.",
     ]

@@ -15,7 +15,7 @@ from autograder.model.course import Course
 from autograder.model.errors import Problem, Refused
 from autograder.model.figures import Figure, figures_of
 from autograder.report import terminal, text
-from autograder.report.lines import Line, lines_of, omissions
+from autograder.report.lines import Line, departures, lines_of, omissions
 from autograder.runner.process import cores
 from autograder.runner.remote import RemoteRunner, Sandbox
 from autograder.submission.plan import Submission
@@ -58,7 +58,7 @@ def _write(lines: list[Line], folder: Path) -> str:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{name}.png").write_bytes(png(lines))
         head = f"wrote  {folder / name}.png"
-    return "\n       ".join([head, *omissions(lines)])
+    return "\n       ".join([head, *omissions(lines), *departures(lines)])
 
 
 def main(arguments: Namespace) -> int:
