@@ -4,9 +4,9 @@ PYTHON ?= $(shell command -v python3 || echo python)
 # launch.py reads these from the environment, so that spaces and quotes in a path stay text.
 export SUBMISSION HW ONLY
 
-.PHONY: grade watch figures submit setup
+.PHONY: grade watch play figures submit setup
 
-grade watch figures submit setup:
+grade watch play figures submit setup:
 	@"$(PYTHON)" autograder/launch.py $@
 
 # For staff. A handout's Makefile ends above this line.

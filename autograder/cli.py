@@ -70,6 +70,10 @@ def parser() -> argparse.ArgumentParser:
     )
     figures.add_argument("--out", type=Path, default=Path("figures"), metavar="DIR")
 
+    play = command("play", "student.play", "Watch your code learn, update by update.", work=True)
+    play.add_argument("--only", type=_names, default=[], metavar="a,b", help="only these exercises")
+    play.add_argument("--out", type=Path, default=Path("play.html"), metavar="FILE")
+
     command(
         "generate", "staff.generate", "Bring stubs, notebooks, pages and calibration up to date."
     )

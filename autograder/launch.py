@@ -22,7 +22,7 @@ PYTHON = VENV / ("Scripts/python.exe" if WINDOWS else "bin/python")
 OLDEST, NEWEST_PINNED = 10, 15  # of Python 3. A newer one takes whatever versions suit it
 VERSION = "import sys, venv, ensurepip; print(sys.version_info[1] * (sys.version_info[0] == 3))"
 COMMANDS = {"grade": ["grade"], "watch": ["grade", "--watch"]}
-COMMANDS.update(figures=["figures"], submit=["submit"])
+COMMANDS.update(play=["play"], figures=["figures"], submit=["submit"])
 # Python may skip or misread a .pth file, so each of our packages gets a module that leads to it.
 SIGNPOST = """import importlib.machinery, importlib.util, os, sys
 sys.path.append(os.path.dirname(sys.prefix))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from functools import partial, wraps
@@ -20,12 +21,16 @@ from autograder.report.lines import lines_of, omissions
 from autograder.runner.calling import InProcess
 from autograder.runner.remote import Sandbox
 from autograder.scoring.score import blank_checks
-from autograder.student.quiet import apart
+from autograder.student.quiet import Rewinding, apart
 from autograder.student.unrun import not_run, waits_for
 from autograder.submission.upload import Upload
 
 P = ParamSpec("P")
 FEWER = 5  # a notebook's figure makes a fifth of the runs, to take seconds on one core
+FRAME = (
+    '<iframe sandbox="allow-scripts" style="width:100%;height:46rem;border:0" srcdoc="{}"></iframe>'
+)
+UNTRUSTED = "Run this cell again to see your code play."
 
 
 def _without_traceback(method: Callable[P, None]) -> Callable[P, None]:
@@ -108,6 +113,30 @@ class Grader:
             result = grade_here(exam)
         result.printed = output.take()
         return result
+
+    @_without_traceback
+    def play(self, exercise: str | Callable[..., Any] | None = None) -> None:
+        """Watch an exercise learn, update by update; or each one that has been started."""
+        from IPython.display import display
+
+        from autograder.play.choosing import oracle_to_play, playable
+        from autograder.play.page import page
+        from autograder.play.record import record
+
+        names, only = self.runner.names, [self._defined(exercise)] if exercise else []
+        oracle, playbacks = oracle_to_play(self.course, self.homework), []
+        with apart(names), Rewinding(names) as runner:
+            for scenes in playable(self.homework, oracle, only):
+                if scenes.exercise.name in names:
+                    exam = Exam(
+                        self.homework, scenes.exercise, runner, oracle, self.course.secret()
+                    )
+                    playbacks.append(record(exam, scenes))
+        if not (started := [(one, None) for one in playbacks if one.started]):
+            raise Problem("There is nothing to play yet. Write a learner, and run its cell.")
+        whole = page(started, 'For the likely cause and the line, run grader.check("{name}").')
+        shown = {"text/html": FRAME.format(html.escape(whole)), "text/plain": UNTRUSTED}
+        display(shown, raw=True)  # type: ignore[no-untyped-call]
 
     @_without_traceback
     def plot(self, name: str, runs: int | None = None) -> None:

@@ -8,11 +8,13 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from typing import Any
+from copy import deepcopy
+from typing import Any, cast
 from unittest.mock import patch
 
 import numpy as np
 
+from autograder.runner.calling import InProcess
 from autograder.runner.output import HeadAndTail
 from autograder.runner.silent import Nothing
 
@@ -72,3 +74,20 @@ def _replaced(space: Any, stand_ins: dict[str, Any]) -> Iterator[None]:
         yield
     finally:
         space.update(real)
+
+
+class Rewinding(InProcess):
+    """Its `restart` winds back the notebook's own generators, as a new worker would."""
+
+    def __enter__(self) -> Rewinding:
+        kinds = (np.random.Generator, np.random.RandomState, random.Random)
+        self._own = {key: one for key, one in self.names.items() if type(one) in kinds}
+        self.restart()
+        return self
+
+    def restart(self) -> bool:
+        cast("dict[str, Any]", self.names).update(deepcopy(self._own))
+        return True
+
+    def __exit__(self, *error: object) -> None:
+        cast("dict[str, Any]", self.names).update(self._own)

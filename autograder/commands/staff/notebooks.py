@@ -70,7 +70,10 @@ on many cases, and prints your points. A failure comes with a case small enough 
 where it can, the likely cause and the line.
 
 `grader.check()` checks everything. Check as often as you like: nothing is sent anywhere. During a \
-check your plots and progress bars are hidden, and what you print is shown under a failure."""
+check your plots and progress bars are hidden, and what you print is shown under a failure.
+
+For an exercise that learns a table, `grader.play("its_name")` plays your code back on a small \
+world, update by update, and stops at the first wrong one."""
 
 CLOSING = """\
 ## Submit

@@ -10,6 +10,7 @@ from pathlib import Path
 from autograder.commands.staff import pictures
 from autograder.commands.staff.generate import student_files
 from autograder.commands.staff.init import files_under
+from autograder.commands.staff.moments import with_moments
 from autograder.commands.staff.pages import make_page
 from autograder.model.course import CLEAN_SHARED, KEY, PACKAGE, RELEASED, TEMPLATES, Course
 from autograder.model.errors import Problem
@@ -126,5 +127,6 @@ def handout_zip(course: Course, oracle: LiveOracle, key: bytes) -> bytes:
     contents |= _read(pictures.shown_in(homework, page), course.root)
     shared = _read(list(files_under(course.root / "shared")), course.root)
     contents[CLEAN_SHARED.relative_to(PACKAGE.parent).as_posix()] = zipped(shared)
+    key = with_moments(oracle, key)
     contents |= {f"{here}/{KEY}": key, "requirements.txt": _lines(packages)}
     return zipped({f"{homework.name}/{name}": content for name, content in contents.items()})

@@ -1,0 +1,63 @@
+"""Add to a handout's answer key the numbers that `rlgrade play` compares with."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from autograder.model.calls import Call, Reply
+from autograder.model.course import KEY
+from autograder.model.homework import Exercise
+from autograder.model.seeds import generator
+from autograder.play.key import MOMENTS
+from autograder.play.scenes import Scenes, case_of
+from autograder.reference.frozen import FrozenOracle
+from autograder.reference.live import replay
+from autograder.reference.live.oracle import LiveOracle
+
+
+def with_moments(oracle: LiveOracle, key: bytes) -> bytes:
+    with TemporaryDirectory() as folder:
+        Path(folder, KEY).write_bytes(key)
+        frozen = FrozenOracle(oracle.homework, Path(folder, KEY))
+    data = io.BytesIO(key)
+    with zipfile.ZipFile(data, "a") as archive:
+        for name, exercise in oracle.homework.exercises.items():
+            if f"{name}/about.json" not in archive.namelist():
+                continue
+            if (scenes := Scenes(exercise, frozen)).watched and scenes.is_comparable:
+                rows = json.dumps(dict(_rows(oracle, scenes)), separators=(",", ":"))
+                entry = zipfile.ZipInfo(f"{name}/{MOMENTS}.json", (2020, 1, 1, 0, 0, 0))
+                entry.create_system = 3
+                archive.writestr(entry, rows, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
+
+
+def _paths(oracle: LiveOracle, exercise: Exercise, call: Call) -> Iterator[Reply]:
+    return replay.paths(oracle.program(exercise), exercise.n_parts, call, None)
+
+
+def _rows(oracle: LiveOracle, scenes: Scenes) -> Iterator[tuple[str, Any]]:
+    """Every path of the reference up to each moment, in the form that `FrozenOracle` reads."""
+    exercise = scenes.exercise
+    calls = [case.call for case in scenes.oracle.small_cases(exercise, generator("play"))]
+    for call in filter(None, [scenes.compared, *calls]):
+        # The paths may grow too many, or the reference may not suit the call. Playing then
+        # finds no answer from that moment on, and claims nothing.
+        with suppress(Exception):
+            events = next(_paths(oracle, exercise, call)).events
+            for one in filter(None, (moment.call for moment in scenes.moments(call, events))):
+                rows = [
+                    (path.events, [np.round(part, 8).tolist() for part in path.parts], None)
+                    for path in _paths(oracle, exercise, one)
+                    if not path.fault
+                ]
+                yield case_of(one).key, list({repr(row): row for row in rows}.values())

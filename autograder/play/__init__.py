@@ -1,0 +1,1 @@
+"""Play back a student's learner, by asking what it returns on ever more of one experience."""
