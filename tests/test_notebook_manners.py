@@ -86,7 +86,7 @@ def test_a_cell_that_has_not_been_run_is_named(outputs):
     assert "not been run" in only_text(outputs["unrun figure"])
     everything = only_text(outputs["unrun all"])
     assert "FAIL" not in everything and "`td0`" in everything and "`ANSWERS`" in everything
-    assert "The cell that defines `np` has not been run." in only_text(outputs["unrun imports"])
+    assert "defines `np` has not been run." in " ".join(only_text(outputs["unrun imports"]).split())
 
 
 def test_a_typo_in_the_code_is_not_blamed_on_a_cell(outputs):

@@ -22,6 +22,7 @@ from autograder.play.key import KeyWithMoments
 from autograder.play.page import page
 from autograder.play.record import Player, record
 from autograder.play.scenes import Scenes
+from autograder.reference.frozen import FrozenOracle
 from autograder.reference.live.freeze import freeze
 from autograder.runner.remote import RemoteRunner, Sandbox
 from autograder.student.quiet import Rewinding
@@ -200,10 +201,22 @@ def test_a_result_of_the_wrong_form_still_makes_a_page(result, words):
     assert words in str(runs_of(source, "q_learning")[0]["frames"][-1]["blocks"])
 
 
+def test_a_function_that_is_missing_has_no_wrong_update():
+    (play,) = data_of(played(Q_LEARNING, "sarsa"))
+    assert not play["runs"] and "There is no function called `sarsa`" in play["verdict"]
+
+
+def test_without_the_earlier_tables_no_update_is_called_the_first(key, monkeypatch):
+    monkeypatch.setattr(KeyWithMoments, "_program", FrozenOracle._program)
+    late = edited(Q_LEARNING, "+= alpha *", "+= alpha / (1 + (env.lengths[-1] > 1)) *")
+    (play,) = data_of(played(late, "q_learning", knows=key))
+    assert "on a small case, at or before episode" in play["verdict"]
+
+
 def test_a_handout_plays_from_its_key(released, tmp_path):
     zipfile.ZipFile(released / "dist/hw2_prediction-handout.zip").extractall(tmp_path)
     handout = tmp_path / "hw2_prediction"
-    assert "Write first_visit_mc first" in rlgrade("play", cwd=handout, status=1)
+    assert "Write first_visit_mc first" in rlgrade("play", cwd=handout)
     wrong = edited(
         solution(), "0.0 if step.terminated else v[step.next_state]", "v[step.next_state]"
     )

@@ -40,7 +40,8 @@ def verdict(playback: Playback) -> str:
     if playback.runs[0].is_wrong:
         run = playback.runs[0]
         where = "the grid" if run.on_grid else "a small case"
-        return f"It goes wrong on {where}, first at {run.frames[-1].moment.title.lower()}."
+        when = "at or before" if run.has_gaps else "first at"
+        return f"It goes wrong on {where}, {when} {run.frames[-1].moment.title.lower()}."
     return f"No single update can be shown to be wrong, but it fails this check: {playback.failed}"
 
 
@@ -159,8 +160,9 @@ class Drawing:
             for part, pair in enumerate(zip(got, right, strict=True))
             for index in np.argwhere(wrong_entries(*pair, tolerance, trial.case.slack)).tolist()
         ]
+        step = None if self.run.has_gaps else moment.step  # or the sums cover several
         yours, theirs = (
-            "\n".join(self.sums.lines(before, one, moment.step, wrong)) for one in (got, right)
+            "\n".join(self.sums.lines(before, one, step, wrong)) for one in (got, right)
         )
         return {
             "blocks": [("Your code", yours, "bad"), ("The right update", theirs, "good"), *note],

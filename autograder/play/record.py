@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from autograder.judge.exam import Exam
-from autograder.model.calls import ACCIDENTS, NOT_STARTED, Call, Fault, Reply, Table
+from autograder.model.calls import ACCIDENTS, ERROR, NOT_STARTED, Call, Fault, Reply, Table
 from autograder.model.cases import Case
 from autograder.model.evidence import Evidence, Trial
 from autograder.model.homework import CONVERGENCE
 from autograder.model.seeds import generator
 from autograder.play.scenes import Moment, Scenes, case_of
-from autograder.reference.oracle import REFERENCE, TooManyPaths
+from autograder.reference.oracle import DIVERGED, REFERENCE
 from autograder.values.adapter import size
 from autograder.values.calls import SHORT
 from autograder.values.tables import agree, wrong_entries
@@ -39,6 +39,11 @@ class Run(NamedTuple):
     right: Sequence[Table] = ()  # of the results allowed there, the nearest
     then: Moment | None = None  # the next one, if only that showed the last frame to be wrong
     is_one_run: bool = True  # False if the code drew other numbers each time that it was called
+
+    @property
+    def has_gaps(self) -> bool:
+        """Is there a moment at which the code could have been compared, and was not?"""
+        return any(moment.call and not trial for moment, trial in self.frames)
 
 
 class Playback(NamedTuple):
@@ -63,6 +68,9 @@ def record(exam: Exam, scenes: Scenes) -> Playback:
     for fault in filter(None, faults):
         if fault.kind in (NOT_STARTED, *ACCIDENTS):
             return Playback(exam, failed, fault)
+    first = evidence.trials[0].reply if evidence.trials else Reply()
+    if first.fault and first.fault.kind == ERROR and not (evidence.answered or first.events):
+        return Playback(exam, failed, first.fault)  # it is missing, or never gets going
     player = Player(exam, scenes)
     wrong = next(filter(None, player.searches(evidence)), None) if failed else None
     return Playback(exam, failed, runs=[*filter(None, [wrong]), player.watch(scenes.watched)])
@@ -149,21 +157,26 @@ class Player:
         frames = []
         for moment in moments:
             trial = moment.call and self._try(case_of(moment.call), whole.seed)
-            usable = trial and _leads_to(trial, whole) and not self.exam.given_up
+            usable = trial and _leads_to(trial, whole) and self._paths(trial)
             verdict = self.exam.is_right(trial) if trial and usable else None
             frames.append(Frame(moment, None if verdict is None else trial))
             if verdict is False:
                 return self._stopped(whole, frames)
         return self._stopped(whole, [*frames, Frame(last, whole)])
 
+    def _paths(self, trial: Trial) -> list[Reply]:
+        """The reference's. None if they are too many, or if the call is not one for it."""
+        try:
+            paths = list(self.exam.oracle.paths(self.exam.exercise, REFERENCE, trial))
+        except Exception:
+            return []
+        return [one for one in paths if not one.fault or one.fault.kind == DIVERGED]
+
     def _allowed(self, trial: Trial) -> list[Sequence[Table]]:
         """What right code can return after the same actions, as far as that is known."""
         if trial.case.answers:
             return list(trial.case.answers)
-        try:
-            paths = list(self.exam.oracle.paths(self.exam.exercise, REFERENCE, trial))
-        except TooManyPaths:
-            return []
+        paths = self._paths(trial)
         return [one.parts for one in paths if one.events == trial.reply.events and not one.fault]
 
     def _stopped(self, whole: Trial, frames: list[Frame]) -> Run:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import textwrap
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from functools import partial, wraps
@@ -39,7 +40,7 @@ def _without_traceback(method: Callable[P, None]) -> Callable[P, None]:
         try:
             method(*args, **kwargs)
         except Problem as problem:
-            print(text.clean(str(problem)))
+            print(textwrap.fill(text.clean(str(problem)), text.WIDTH))
 
     return told
 
@@ -67,7 +68,10 @@ class Grader:
             wanted = [*homework.exercises, *[QUESTIONS] * bool(homework.questions)]
             missing = [name for name in wanted if name not in names]
             missing += [name for one in result.exercises for name in waits_for(one, homework)]
-            print(text.report(result) + (f"\n\n{not_run(missing)}" if missing else ""))
+            print(
+                text.report(result)
+                + (f"\n\n{textwrap.fill(not_run(missing), text.WIDTH)}" if missing else "")
+            )
             return
         (one,) = self._grade([self._defined(exercise)])
         if missing := waits_for(one, homework):

@@ -168,7 +168,7 @@ function openExercise() {
 }
 
 for (const one of plays) add($("exercise"), "option", {}, one.name + (one.failed ? " (fails)" : ""));
-$("exercise").selectedIndex = Math.max(plays.findIndex((one) => one.failed), 0);
+$("exercise").selectedIndex = Math.max(plays.findIndex((one) => one.failed && one.runs.length), plays.findIndex((one) => one.runs.length), 0);
 $("exercise").onchange = openExercise;
 $("play").onclick = () => (timer ? pause() : play());
 $("back").onclick = () => go(now - 1);

@@ -15,13 +15,15 @@ import numpy as np
 
 from autograder.model.calls import Call, Reply
 from autograder.model.course import KEY
-from autograder.model.homework import Exercise
+from autograder.model.homework import RANDOM, Exercise
 from autograder.model.seeds import generator
 from autograder.play.key import MOMENTS
 from autograder.play.scenes import Scenes, case_of
 from autograder.reference.frozen import FrozenOracle
 from autograder.reference.live import replay
 from autograder.reference.live.oracle import LiveOracle
+from autograder.values.adapter import size
+from autograder.values.calls import SHORT
 
 
 def with_moments(oracle: LiveOracle, key: bytes) -> bytes:
@@ -48,7 +50,12 @@ def _paths(oracle: LiveOracle, exercise: Exercise, call: Call) -> Iterator[Reply
 def _rows(oracle: LiveOracle, scenes: Scenes) -> Iterator[tuple[str, Any]]:
     """Every path of the reference up to each moment, in the form that `FrozenOracle` reads."""
     exercise = scenes.exercise
-    calls = [case.call for case in scenes.oracle.small_cases(exercise, generator("play"))]
+    rng = generator("play")
+    cases = scenes.oracle.small_cases(exercise, rng)
+    for check in exercise.checks:
+        if check.kind == RANDOM and not check.view:
+            cases += scenes.oracle.cases(exercise, check, rng)
+    calls = [case.call for case in cases if size(case.call) <= SHORT]
     for call in filter(None, [scenes.compared, *calls]):
         # The paths may grow too many, or the reference may not suit the call. Playing then
         # finds no answer from that moment on, and claims nothing.

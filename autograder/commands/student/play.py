@@ -34,6 +34,7 @@ def main(arguments: Namespace) -> int:
     if arguments.out.is_dir():
         raise Problem(f"{arguments.out} is a folder. Name a file, such as play.html.")
     played, unstarted = list[tuple[Playback, Submission | None]](), []
+    refused = False
     for homework in job.homeworks:
         if not (chosen := playable(homework, oracle_to_play(course, homework), job.only)):
             continue
@@ -41,6 +42,7 @@ def main(arguments: Namespace) -> int:
             submission = job.submission(homework)[0]
         except Refused as refusal:
             print(text.clean(f"{homework.name}: {refusal}"))
+            refused = True
             continue
         for scenes in chosen:
             name, playback = scenes.exercise.name, None
@@ -53,8 +55,8 @@ def main(arguments: Namespace) -> int:
                 unstarted.append(name)
     if not played:
         advice = f"Write {unstarted[0]} first." if unstarted else "No exercise here learns a table."
-        print(f"There is nothing to play. {advice}")
-        return 1
+        print("There is nothing to play." + f" {advice}" * (bool(unstarted) or not refused))
+        return int(refused)
     save(arguments.out, page(played, HINT))
     print(text.clean(f"\nOpen this in a browser: {arguments.out.resolve().as_uri()}"))
     return 0
