@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from assignments import drawing
 from assignments.drawing import BLUE, ORANGE, PALE, arrow, canvas, end, signed, state, write
-from assignments.hw3_control import checks
+from assignments.hw3_control import checks, tasks
 from autograder.authoring import Proxy, Runs, picture
 from shared.envs import (
     CliffWalking,
@@ -94,3 +94,17 @@ def afterstates(axes: Axes) -> None:
     write(axes, 2.4, -0.65, f"afterstate {afterstate_numbers[after]}")
     arrow(axes, (2.7, 0), (4.4, 0), "O's random reply")
     canvas(axes, (-1.4, 4.4), (-1.1, 1.1))
+
+
+@picture(7, height=1.3)
+def cave(axes: Axes) -> None:
+    doors, room = tasks.cave(np.random.default_rng(0)), 0
+    for depth in range(tasks.N_ROOMS):
+        state(axes, (1.3 * depth, 0), str(room), start=not depth)
+        steps = [doors[room, door] for door in range(tasks.N_DOORS)]
+        coins = "\n".join(signed(step.reward) for step in steps if step.terminated)
+        write(axes, 1.3 * depth, -0.35, coins, va="top", size=9, color=ORANGE)
+        for step in (one for one in steps if not one.terminated):
+            arrow(axes, (1.3 * depth, 0), (1.3 * depth + 1.3, 0), f"door {step.action}", BLUE)
+            room = step.next_state
+    canvas(axes, (-0.4, 1.3 * tasks.N_ROOMS - 0.9), (-1, 0.35))

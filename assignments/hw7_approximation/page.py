@@ -89,7 +89,7 @@ def mountain_car(axes: Axes) -> None:
     axes.spines[["left", "top", "right"]].set_visible(False)
 
 
-@picture(1.7, 1.7, 1.7, 1.7, height=1.9)
+@picture(1.8, 1.8, 1.8, 1.8, height=2)
 def tilings(*panels: Axes) -> None:
     """The worked case, measured in tiles. The shaded tiles are the answer that its check wants."""
     case = four_tilings()
@@ -100,7 +100,7 @@ def tilings(*panels: Axes) -> None:
         for number, cell in enumerate(np.ndindex(m + 1, m + 1), tiling * (m + 1) ** 2):
             x, y = cell - offset
             axes.add_patch(Rectangle((x, y), 1, 1, fc=PALE if number == active else "w", ec="0.7"))
-            write(axes, x + 0.5, y + 0.5, str(number), size=8, color=GREY)
+            write(axes, x + 0.05, y + 0.87, str(number), size=7, color=GREY, ha="left")
         axes.add_patch(Rectangle((0, 0), m, m, fill=False, ec=BLUE, lw=1.5))
         axes.plot(*point, "o", color=ORANGE, markersize=4)
         canvas(axes, (-0.8, m + 1.05), (-0.8, m + 1.05), f"tiling {tiling}")
