@@ -128,7 +128,11 @@ def test_an_edited_stub_is_kept_and_never_released(course):
             handout.read(f"hw4_off_policy/assignments/hw4_off_policy/{name}").decode()
             for name in ("README.md", "off_policy.ipynb")
         ]
-    assert re.findall(r"(?m)^def (\w+)", stub) == ["importance_ratios"]
+    assert re.findall(r"(?m)^def (\w+)", stub) == [
+        "importance_ratios",
+        "wild_behavior",
+        "calm_behavior",
+    ]
     assert not [page for page in pages if "No ratios at all" in page or "Weighing" not in page]
 
     # The author's text comes back with the points.
