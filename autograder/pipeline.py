@@ -133,9 +133,11 @@ def grade(
     except (Refused, MachineFault) as refusal:
         result.problem = str(refusal)
         result.exercises = [
-            ExerciseResult(exercise.name, blank_checks(homework, exercise), started=False)
-            for exercise in exercises
-            if not exercise.optional
+            ExerciseResult(
+                one.name, blank_checks(homework, one), started=False, optional=one.optional
+            )
+            for one in exercises
+            if options.only or not one.optional
         ]
         if questions:
             result.exercises.append(grade_questions(homework, {}, oracle))

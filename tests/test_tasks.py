@@ -16,6 +16,7 @@ from autograder.model.homework import Check, Homework
 from autograder.model.tasks import Miss
 from autograder.report import text
 from autograder.report.gradescope import results_json
+from autograder.student.kernel import Grader
 from tests.support import (
     HOMEWORKS,
     ROOT,
@@ -80,6 +81,22 @@ def test_an_untouched_task_is_offered_and_has_no_entry(opening, tmp_path):
     result = result_of(tmp_path, "hw4", opening + stub("hw4"), ["wild_behavior"])
     assert [(one.optional, one.started) for one in result.exercises] == [(True, False)]
     assert gradescope(result)[1] == {}
+
+
+def test_a_kernel_without_the_tasks_hears_nothing_of_them(capsys):
+    names = dict(vars(oracle("hw4").solution))
+    del names["wild_behavior"], names["calm_behavior"]
+    Grader("hw4", names).check()
+    printed = capsys.readouterr().out
+    assert "100/100" in printed and "_behavior" not in printed
+
+
+def test_a_task_that_is_asked_for_has_a_result_though_no_file_is_found(tmp_path):
+    """Watching counts on that."""
+    result = graded(write(tmp_path, {"notes.txt": ""}), "hw4", ["wild_behavior"])
+    assert result.problem and [(one.name, one.optional) for one in result.exercises] == [
+        ("wild_behavior", True)
+    ]
 
 
 def test_a_failed_task_costs_nothing_and_says_what_the_answer_led_to(tmp_path):

@@ -61,11 +61,15 @@ class Grader:
             result = HomeworkResult(
                 homework.name, homework.title, "this notebook", frozen=not self.oracle.live
             )
-            result.exercises = self._grade(list(homework.exercises))
+            # A notebook may be older than an optional task, or its author may have deleted it.
+            present = [
+                name for name in homework.exercises if name in names or name in homework.required
+            ]
+            result.exercises = self._grade(present)
             if homework.questions:
                 answers = self.runner.answers()
                 result.exercises.append(grade_questions(homework, answers, self.oracle))
-            wanted = [*homework.exercises, *[QUESTIONS] * bool(homework.questions)]
+            wanted = [*present, *[QUESTIONS] * bool(homework.questions)]
             missing = [name for name in wanted if name not in names]
             missing += [name for one in result.exercises for name in waits_for(one, homework)]
             print(
