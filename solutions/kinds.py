@@ -63,6 +63,13 @@ NOT_COMPOUNDED = Mistake(
         ),
     },
 )
+REWARD_FOR_RETURN = Mistake(
+    "gamma on the reward, not on the return",
+    "Gamma multiplies each step's own reward, and what follows is added in full. It is the other "
+    "way round.",
+    {"rewards[t] + gamma * g": "gamma * rewards[t] + g"},
+    {"= reward + gamma * g": "= gamma * reward + g"},
+)
 FROM_EPISODE_START = Mistake(
     "discounts from the start of the episode",
     "Rewards are discounted by their time in the episode. A return is discounted from its own "

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from autograder.diagnosis.acting import (
+    exact_only,
+)
 from autograder.diagnosis.closeness import closeness, is_idle, is_telling
 from autograder.diagnosis.combining import Combiner
 from autograder.diagnosis.habits import habits_in
@@ -12,12 +15,14 @@ from autograder.diagnosis.naming import Names, fits, named, partly_named
 from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.bench import MODEST, Bench
 from autograder.diagnosis.repair.listing import Edit, Listing, applied
+from autograder.diagnosis.repair.partial import surely_useful
 from autograder.diagnosis.repair.search import Attempt, Search
 from autograder.judge.exam import Exam
 from autograder.model.evidence import Evidence, Finding, Trial
-from autograder.model.homework import CONVERGENCE, COUNTS
+from autograder.model.homework import CONVERGENCE
 from autograder.model.mistakes import Hint
 from autograder.model.results import FAIL, PASS
+from autograder.reference.oracle import REFERENCE
 
 MOST_EDITS, PROBES, MANY_CASES = 3, 20, 4
 # See bench.py for the unit. A mistake that has a name needs only to be located.
@@ -34,6 +39,8 @@ class Causes(NamedTuple):
     program: str = ""  # the known mistake to show a case of
     nearest: Sequence[Trial] = ()  # the small cases, as the code does them with those bugs gone
     nearer: Sequence[Sequence[Trial]] = ()  # and after edits that help, but may be at no bug
+    twin: tuple[Listing, str] | None = None  # edited code, and the program that it behaves like
+    also: str = ""  # what else was seen, of a bug that has neither a name nor a place
 
 
 class Inquiry:
@@ -48,25 +55,27 @@ class Inquiry:
 
     def causes(self, listing: Listing) -> Causes:
         names = named(self.exam, self.seen)
-        if self.bench and listing and not _is_another_algorithm(names.hints):
+        if self.bench and listing and not is_another_algorithm(names.hints):
             habits = habits_in(self.exam, self.evidence, self.bench, listing, bool(names.needed))
             if habits and (causes := self._beside(habits, listing, names)):
                 return causes
             self.bench.load(listing)
-        return self._search(listing, names)
+        return self.account(listing, names)
 
     def _beside(self, habits: list[Edit], listing: Listing, names: Names) -> Causes | None:
         """Take the habits out, and account for what is left."""
         plain = applied(listing, habits)
         assert plain and self.bench
-        exam, evidence = self._sit(plain)
+        exam, evidence = self.sit(plain)
         if evidence.accidents > self.evidence.accidents:
             return None  # the cap was all that ended a loop, so it is a part of that bug
         rest = Causes(names.hints, explained=True, repaired=plain, program=names.program)
         if evidence.failed:
             small = [t._replace(reply=self.bench.once(t.call, MODEST)[0]) for t in self.small]
-            rest = Inquiry(exam, evidence, small, self.bench)._search(plain, named(exam, evidence))
-        if _is_another_algorithm(rest.hints):
+            rest = type(self)(exam, evidence, small, self.bench).account(
+                plain, named(exam, evidence)
+            )
+        if is_another_algorithm(rest.hints):
             return rest
         minor = sum(edit.idea in ideas.MINOR for edit in habits)
         return rest._replace(
@@ -75,66 +84,78 @@ class Inquiry:
             minor_bugs=rest.minor_bugs + minor,
         )
 
-    def _search(self, listing: Listing, names: Names) -> Causes:
+    @property
+    def probes(self) -> list[Trial]:
+        probes = [self.small[i * len(self.small) // PROBES] for i in range(PROBES) if self.small]
+        return list({id(probe): probe for probe in probes}.values())
+
+    def account(self, listing: Listing, names: Names, effort: int = EFFORT) -> Causes:
+        """`names` is the single mistake that explains it, if there is one."""
         combiner = None
         if not names.needed:
             combiner = Combiner(self.exam, self.evidence, self.small)
             names = combiner.step_by_step()
-        if not self.bench or not listing or _is_another_algorithm(names.hints):
-            return self._by_names(names) or self._in_part()
-        probes = [self.small[i * len(self.small) // PROBES] for i in range(PROBES) if self.small]
-        probes = list({id(probe): probe for probe in probes}.values())
-        is_known = (lambda trials: False) if names.needed == 1 else self._is_known
-        search = Search(self.exam, self.evidence, self.bench, probes, is_known)
+        if not self.bench or not listing or is_another_algorithm(names.hints):
+            return self._by_names(names, listing) or self._in_part(listing)
+        is_known = None if names.needed == 1 else self._is_known
+        search = Search(self.exam, self.evidence, self.bench, self.probes, is_known)
         # More than one edit could supply the work that an idle loop leaves out.
         most = 1 if is_idle(self.exam, self.small) else MOST_EDITS
-        effort = EFFORT_TO_LOCATE * names.needed if names.needed else EFFORT
-        if repair := search.run(listing, most, min(effort, EFFORT)):
+        if repair := search.run(
+            listing, most, min(EFFORT_TO_LOCATE * names.needed or effort, effort)
+        ):
             return self._by_repair(search, listing, repair, names)
-        if causes := self._by_names(names) or self._by_edits_and_names(search.attempts):
+        if causes := self._by_names(names, listing) or self._by_edits_and_names(search.attempts):
             return causes
         self.bench.load(listing)  # naming may ask the code more, and it must be the student's
         pair = combiner.every_pair() if combiner else Names()
-        causes = self._by_names(pair)
+        causes = self._by_names(pair, listing)
         if not causes and combiner and most > 1 and (mistake := combiner.likeliest()):
-            causes = self._towards(mistake, listing, probes)
+            causes = self._towards(mistake, listing)
             self.bench.load(listing)
-        return causes or self._in_part(search.attempts)
+        return causes or self._in_part(listing, search.attempts)
 
-    def _towards(self, mistake: str, listing: Listing, probes: Sequence[Trial]) -> Causes | None:
+    def _towards(self, mistake: str, listing: Listing) -> Causes | None:
         """Look for the other bugs alone, with the known mistake in place of the reference."""
         assert self.bench
         self.bench.load(listing)
-        exam = self.exam.on(self.bench).against(mistake)
-        evidence = exam.sit(skip=[COUNTS, CONVERGENCE])
-        search = Search(exam, evidence, self.bench, probes, lambda trials: False)
+        exam = exact_only(self.exam.on(self.bench).against(mistake))
+        evidence = exam.sit()
+        search = Search(exam, evidence, self.bench, self.probes)
         found = search.run(listing, MOST_EDITS - 1, EFFORT_BESIDE) if evidence.failed else None
         if not found:
             return None
-        names = self._if_in_original(named(*self._sit(found.listing), wary=True), found.edits)
+        names = self._if_in_original(named(*self.sit(found.listing), wary=True), found.edits)
         minor = sum(edit.idea in ideas.MINOR for edit in found.edits)
         bugs = 1 + len(found.edits) - minor
-        return Causes(names.hints, found.edits, bugs, minor, True, program=mistake)
+        return Causes(
+            names.hints,
+            found.edits,
+            bugs,
+            minor,
+            True,
+            program=mistake,
+            twin=(found.listing, mistake),
+        )
 
     def _is_known(self, trials: Sequence[Trial]) -> bool:
         wrong = [trial for trial in trials if self.exam.is_right(trial) is False]
         ordered = [*wrong[::-1], *trials]
         return bool(wrong) and any(fits(self.exam, one, ordered) for one in self.singles)
 
-    def _sit(self, listing: Listing) -> tuple[Exam, Evidence]:
+    def sit(self, listing: Listing) -> tuple[Exam, Evidence]:
         assert self.bench
         self.bench.load(listing)
         exam = self.exam.on(self.bench)
         return exam, exam.sit(skip=[CONVERGENCE])
 
-    def _by_names(self, names: Names) -> Causes | None:
+    def _by_names(self, names: Names, listing: Listing) -> Causes | None:
         if not names.needed:
             return None
         # Only results show that the rest of the algorithm is there.
         explained = self.seen.answered
-        return Causes(
-            names.hints, (), names.needed * explained, 0, explained, program=names.program
-        )
+        bugs, twin = names.needed * explained, (listing, names.program) if explained else None
+        return Causes(names.hints, (), bugs, 0, explained, program=names.program, twin=twin)
 
     def _by_repair(self, search: Search, listing: Listing, repair: Attempt, names: Names) -> Causes:
         edits, mended = list(repair.edits), repair.listing
@@ -144,7 +165,7 @@ class Inquiry:
         for line in dict.fromkeys(lines.values()):
             others = [edit for edit in edits if lines[edit] != line]
             if others and (rest := applied(listing, others)):
-                exam, evidence = self._sit(rest)
+                exam, evidence = self.sit(rest)
                 if not evidence.failed and not search.failure(rest):
                     edits, mended = others, rest
                 elif names.needed != 1:
@@ -159,7 +180,8 @@ class Inquiry:
         minor = min(sum(edit.idea in ideas.MINOR for edit in groups.values()), count)
         minor -= minor == count and any(one.idea not in ideas.MINOR for one in groups.values())
         # a bug that also needs a real edit is not minor
-        return Causes(hints, tuple(edits), count - minor, minor, True, mended, names.program)
+        causes = Causes(hints, tuple(edits), count - minor, minor, True, mended, names.program)
+        return causes._replace(twin=(mended, REFERENCE))
 
     def _if_in_original(self, names: Names, edits: Sequence[Edit], repairs: bool = False) -> Names:
         """An edit can bring in a mistake. One of the student's own spoils no right case."""
@@ -172,7 +194,7 @@ class Inquiry:
         ]
         shows = not wrong or any(self.exam.could_reply(names.program, trial) for trial in wrong)
         removed = any(edit.idea in (ideas.UNWANTED, ideas.EXTRA) for edit in edits)
-        doubtful = (removed or not repairs) and not _is_another_algorithm(names.hints)
+        doubtful = (removed or not repairs) and not is_another_algorithm(names.hints)
         sure = spoiled <= len(right) // 10 and (shows or not doubtful)
         return names if sure else names._replace(hints=())
 
@@ -180,7 +202,7 @@ class Inquiry:
         """Edits after which only known mistakes are left."""
         ranked = sorted(attempts, key=lambda one: (not one.known, len(one.edits), -one.fitness))
         for attempt in [one for one in ranked if len(one.edits) < MOST_EDITS][:2]:
-            exam, evidence = self._sit(attempt.listing)
+            exam, evidence = self.sit(attempt.listing)
             names = named(exam, evidence, wary=True)
             if not names.needed and len(attempt.edits) == 1:
                 # With this much freedom the account holds, but its names are not sure.
@@ -193,7 +215,7 @@ class Inquiry:
                 minor = sum(edit.idea in ideas.MINOR for edit in attempt.edits)
                 bugs = names.needed + len(attempt.edits) - minor
                 removes = any(edit.idea in ideas.REMOVING for edit in attempt.edits)
-                doubtful = removes or _is_another_algorithm(names.hints)
+                doubtful = removes or is_another_algorithm(names.hints)
                 # Any way out of an endless loop looks like a gain, even one that stops too soon.
                 escapes = self.evidence.timed_out and not self.evidence.answered
                 gains = self._gain(attempt)[0] >= MANY_CASES * doubtful
@@ -204,8 +226,9 @@ class Inquiry:
                     and self._does_no_harm(attempt.trials.values())
                 ):
                     hints = self._if_in_original(names, attempt.edits).hints
-                    return Causes(hints, attempt.edits, bugs, minor, True)
-                if not _is_another_algorithm(names.hints):
+                    twin = attempt.listing, names.program
+                    return Causes(hints, attempt.edits, bugs, minor, True, twin=twin)
+                if not is_another_algorithm(names.hints):
                     return Causes((), (), bugs, minor, True)
         return None
 
@@ -236,12 +259,12 @@ class Inquiry:
         gained, lost = self._gain(attempt)
         return attempt.sure or (gained > 0 and not lost) or gained >= lost + MANY_CASES
 
-    def _in_part(self, attempts: Sequence[Attempt] = ()) -> Causes:
+    def _in_part(self, listing: Listing, attempts: Sequence[Attempt] = ()) -> Causes:
         """Something stays unexplained. A name, or a place, may be sure all the same."""
         names = self._one_failure_named() or partly_named(self.exam, self.small)
         ranked = sorted(attempts, key=lambda one: -one.fitness)
         edits: tuple[Edit, ...] = ()
-        nearest = self.small
+        nearest, pool = self.small, [*self.small, *self.evidence.trials]
         for attempt in [one for one in ranked if len(one.edits) == 1][:1]:
             gained, lost = self._gain(attempt)
             sure = attempt.sure or (attempt.known and gained > lost == 0)
@@ -249,6 +272,11 @@ class Inquiry:
             edits = attempt.edits if sure else ()
             if edits or not self.evidence.answered:  # code that crashes shows nothing as it is
                 nearest = list(attempt.trials.values())
+        useful = self.bench and surely_useful(self.exam, self.bench, listing, attempts, pool)
+        if useful and len(useful[0]) > len(edits):
+            edits, nearest = useful
+        if edits and not names.hints:
+            names = self._if_in_original(partly_named(self.exam, nearest), edits)
         nearer = [list(attempt.trials.values()) for attempt in ranked[:1]]
         bugs = int(bool(names.hints or edits or nearest is not self.small))
         return Causes(names.hints, edits, bugs, 0, False, (), names.program, nearest, nearer)
@@ -280,5 +308,5 @@ def _with_small_cases(exam: Exam, evidence: Evidence, small: Sequence[Trial]) ->
     return evidence._replace(findings=(*evidence.findings, finding), answered=True)
 
 
-def _is_another_algorithm(hints: Sequence[Hint]) -> bool:
+def is_another_algorithm(hints: Sequence[Hint]) -> bool:
     return any(hint.other_algorithm for hint in hints)

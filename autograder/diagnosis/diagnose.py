@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from autograder.diagnosis.causes import Causes, Inquiry
+from autograder.diagnosis.apart import ActingInquiry
+from autograder.diagnosis.causes import Causes
 from autograder.diagnosis.closeness import is_idle, likeness, results_right
 from autograder.diagnosis.explain import explain
 from autograder.diagnosis.naming import named
@@ -28,6 +29,7 @@ from autograder.values.adapter import size
 
 AFTER_EDITS = 0.4  # what likeness counts for, if it comes only after edits
 ENOUGH, WORDS_FOR_A_BUG = 0.3, 7  # of the reference's size; and beside each bug that is excused
+ALSO = "\n\nA further bug is in how it chooses. {}"
 RESEEDING = "reseeds with a constant"
 STATE_KEPT = (
     "The same call is right when it is the first one made, so something is kept from earlier "
@@ -58,13 +60,14 @@ def diagnose(
     fault = first.wrong.reply.fault if first.wrong else first.fault
     editing = bench if listing and not (fault and fault.kind == OUT_OF_TIME) else None
     small = _small_trials(exam, evidence, editing, listing)
-    causes = Inquiry(exam, evidence, small, editing).causes(listing)
+    causes = ActingInquiry(exam, evidence, small, editing).causes(listing)
     if bench:  # back to the code as it was judged
         bench.load(loaded)
         bench.begin(exam.homework.seconds_per_exercise)
     shown, printed = _case_to_show(exam, evidence, small, causes.program)
     answered = [trial for trial in small if not trial.reply.fault]
     exact = [t for one in evidence.findings if one.check.kind == RANDOM for t in one.trials[:6]]
+    beside = bool(causes.also) and causes.bugs + causes.minor_bugs > 1
     found = Diagnosis(
         causes.hints,
         spots_of(listing, causes.edits),
@@ -77,7 +80,7 @@ def diagnose(
         results_right=0 if causes.explained else results_right(exam, exact),
         substance=_substance(exam, causes, listing),
         likeness=_likeness(exam, causes),
-        detail=explain(exam, shown, submission),
+        detail=explain(exam, shown, submission) + ALSO.format(causes.also) * beside,
         printed=printed,
     )
     if small and not (found.idle or found.repaired):
@@ -168,9 +171,10 @@ def _substance(exam: Exam, causes: Causes, listing: Listing) -> float:
 
 def _with_settings(found: Diagnosis, exam: Exam, listing: Listing, call: Call) -> Diagnosis:
     name = exam.exercise.name
-    hints: Sequence[Hint] = found.mistakes
-    if not hints and not (found.explained and found.spots):
-        hints = ignored(listing, name, exam.oracle.parameters(exam.exercise), call)
+    hints = list(found.mistakes)
+    if len(hints) + len(found.spots) < found.bugs + found.minor_bugs or not found.explained:
+        said = " ".join(word for hint in hints for word in hint[:2]).lower()
+        hints += ignored(listing, name, call.by_name(exam.oracle.parameters(exam.exercise)), said)
     spots = {spot.place: spot for spot in (*changed_in_loop(listing, name, call), *found.spots)}
     return found._replace(mistakes=tuple(hints[:MOST]), spots=tuple(spots.values())[:MOST])
 

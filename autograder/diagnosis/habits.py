@@ -14,7 +14,7 @@ from autograder.diagnosis.repair import ideas
 from autograder.diagnosis.repair.bench import AMPLE, Bench
 from autograder.diagnosis.repair.candidates import Splice, edit_of
 from autograder.diagnosis.repair.expressions import without_limit
-from autograder.diagnosis.repair.listing import Edit, Listing, applied, parsed
+from autograder.diagnosis.repair.listing import Edit, Line, Listing, applied, parsed
 from autograder.diagnosis.repair.profile import expressions
 from autograder.diagnosis.settings import changed_in_loop
 from autograder.judge.exam import Exam
@@ -52,17 +52,16 @@ def _decays(exam: Exam, evidence: Evidence, listing: Listing) -> Iterator[Edit]:
     if not evidence.trials:
         return
     call, name = evidence.trials[0].call, exam.exercise.name
-    spots = {spot.line: spot for spot in changed_in_loop(listing, name, call)}
+    spots = {spot.place: spot for spot in changed_in_loop(listing, name, call)}
     for number, part in enumerate(listing) if call.env is not None else ():
-        lines = [
-            line
-            for line in part.lines
-            if name in part.binds and line.origin in spots
-            if isinstance(parsed(line.text), ast.Assign | ast.AugAssign)
-        ]
-        for top in lines[:1]:
-            changes = tuple((line, (line.reading("pass"),)) for line in lines)
-            yield Edit(number, changes, spots[top.origin].idea, 0, top.text)
+        lines: dict[str, list[Line]] = {}  # by the idea, which names the setting
+        for line in part.lines:
+            spot = spots.get(part.unit.place(line.origin))
+            if spot and isinstance(parsed(line.text), ast.Assign | ast.AugAssign):
+                lines.setdefault(spot.idea, []).append(line)
+        for idea, group in lines.items():
+            changes = tuple((line, (line.reading("pass"),)) for line in group)
+            yield Edit(number, changes, idea, 0, group[0].text)
 
 
 def _limits(listing: Listing) -> Iterator[Edit]:

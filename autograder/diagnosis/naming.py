@@ -48,7 +48,7 @@ def named(
     suspects = [program for program in suspects if fits(exam, program, trials[:QUICK_LOOK])]
     suspects = [program for program in suspects if _explains(exam, program, wrong)]
     suspects = [program for program in suspects if fits(exam, program, trials[QUICK_LOOK:])]
-    suspects = [program for program in suspects if _counts_fit(exam, program, evidence.findings)]
+    suspects = [program for program in suspects if counts_fit(exam, program, evidence.findings)]
 
     def hints_of(program: str) -> list[Hint]:
         return [hints[member] for member in program.split(AND)]
@@ -63,11 +63,11 @@ def named(
         counted = [
             done.get(c) or (Finding(c) if evidence.accidents else exam.run(c)) for c in checks
         ]
-        suspects = [program for program in suspects if _counts_fit(exam, program, counted, wary)]
+        suspects = [program for program in suspects if counts_fit(exam, program, counted, wary)]
     # If the core passed, the code may simply be right there, so compare with the reference too.
     rivals = suspects if core.status == FAIL and not wary else [*suspects, REFERENCE]
     if suspects and len(rivals) > 1:
-        luck = {program: _luck(exam, program, core.trials) for program in rivals}
+        luck = {program: luck_of(exam, program, core.trials) for program in rivals}
         suspects = [one for one in suspects if luck[one] < min(luck.values()) + DECISIVE]
     for draw in range(1, MORE_ROUNDS + 1):
         for check in exam.exercise.checks if undecided() else ():
@@ -101,8 +101,8 @@ def partly_named(exam: Exam, small: Sequence[Trial]) -> Names:
         rival = max((len(explained[one]) for one in ranked if hints[one] != hints[best]), default=0)
         if found >= max(LEAST_CASES, 0.4 * len(wrong), 2 * rival):
             uncounted = [Finding(check) for check in exam.exercise.checks if check.kind == COUNTS]
-            free = _luck(exam, best, small) > _luck(exam, REFERENCE, small) + 1
-            if not free and _counts_fit(exam, best, uncounted, wary=True):
+            free = luck_of(exam, best, small) > luck_of(exam, REFERENCE, small) + 1
+            if not free and counts_fit(exam, best, uncounted, wary=True):
                 return Names((hints[best],), 1, best)
     return Names()
 
@@ -129,7 +129,7 @@ def fits(exam: Exam, program: str, trials: Sequence[Trial]) -> bool:
     return all(exam.could_reply(program, trial) is not False for trial in trials)
 
 
-def _counts_fit(exam: Exam, program: str, findings: Sequence[Finding], wary: bool = False) -> bool:
+def counts_fit(exam: Exam, program: str, findings: Sequence[Finding], wary: bool = False) -> bool:
     for finding in findings:
         if finding.counts is not None:
             theirs = exam.oracle.counts(exam.exercise, program, finding.check)
@@ -140,7 +140,7 @@ def _counts_fit(exam: Exam, program: str, findings: Sequence[Finding], wary: boo
     return True
 
 
-def _luck(exam: Exam, program: str, trials: Sequence[Trial]) -> float:
+def luck_of(exam: Exam, program: str, trials: Sequence[Trial]) -> float:
     """The log of how many results the program could have given on these recordings.
 
     Of two programs that both fit, the one with far more freedom fits only by luck.

@@ -19,6 +19,7 @@ from solutions.kinds import (
     OWN_REWARD_LEFT_OUT,
     OWN_STATE_AHEAD,
     PAST_TERMINATION,
+    REWARD_FOR_RETURN,
     RUNS_FORWARD,
     STARTS_FROM_ZERO,
     UNVISITED_NAN,
@@ -34,6 +35,14 @@ RETURNS = [
     RUNS_FORWARD,
     OWN_REWARD_LEFT_OUT,
     WHOLE_RETURN,
+    REWARD_FOR_RETURN,
+    Mistake(
+        "last reward as the return",
+        "Only the episode's last reward counts. That would do in a game that pays only at its end; "
+        "here any step may have a reward.",
+        {"rewards[t] + gamma * g": "rewards[-1]"},
+        {"rewards[t] + gamma * g": "gamma ** (len(rewards) - 1 - t) * rewards[-1]"},
+    ),
 ]
 VISITS = "in visits(episode, gamma):"
 FIRST_ONLY = {VISITS: "in dict(visits(episode, gamma)[::-1]).items():"}
@@ -51,6 +60,15 @@ FIRST_VISITS_ONLY = Mistake(
     "first visits only",
     "Only the first visit to a state in each episode is used. Here every visit counts.",
     FIRST_ONLY,
+)
+LAST_VISITS_ONLY = Mistake(
+    "last visits only",
+    "Only the last visit to a state in each episode is used. Here every visit counts.",
+    {
+        "return [(step.state, g) for step, g in zip(episode, returns, strict=True)]": (
+            "return list({step.state: g for step, g in zip(episode, returns)}.items())"
+        )
+    },
 )
 BACKWARDS = Mistake(
     "updates in reverse order",
@@ -230,6 +248,7 @@ MISTAKES = {
         *AVERAGES,
         CREDITS_NEXT_STATE,
         LAST_STEP_SKIPPED,
+        LAST_VISITS_ONLY,
         Mistake(
             "mean of the episodes' means",
             "Each episode's visits are averaged first, so episodes count alike. Here visits count "
@@ -253,6 +272,7 @@ MISTAKES = {
         *STEP_SIZES,
         BACKWARDS,
         FIRST_VISITS_ONLY,
+        LAST_VISITS_ONLY,
         LAST_STEP_SKIPPED,
         OLD_VALUE_KEPT,
         STARTS_FROM_ZERO,
@@ -331,6 +351,7 @@ MISTAKES = {
         *RETURNS,
         *BATCH,
         FIRST_VISITS_ONLY,
+        LAST_VISITS_ONLY,
         LAST_STEP_SKIPPED,
         instead(
             "batch TD(0)", "Monte Carlo's target is the return that really followed.", TD_VISITS

@@ -18,8 +18,10 @@ from solutions.kinds import (
     NOT_COMPOUNDED,
     OLD_VALUE_KEPT,
     OWN_STATE_AHEAD,
+    REWARD_FOR_RETURN,
     RUNS_FORWARD,
     STARTS_FROM_ZERO,
+    WHOLE_RETURN,
     both,
     instead,
 )
@@ -110,6 +112,7 @@ EXTRA_EPISODE = Mistake(
 MONTE_CARLO = [
     *DISCOUNT,
     NOT_COMPOUNDED,
+    REWARD_FOR_RETURN,
     RUNS_FORWARD,
     COUNTS_FROM_ONE,
     CREDITS_NEXT_STATE,
@@ -120,6 +123,9 @@ MONTE_CARLO = [
     STARTS_FROM_ZERO,
     STUCK,
     EXTRA_EPISODE,
+    WHOLE_RETURN.written_as(
+        {"g = reward + gamma * g": "g = sum(gamma**t * one[2] for t, one in enumerate(episode))"}
+    ),
     Mistake(
         "one visit per episode",
         "Only one visit to a pair counts in each episode. As in Straka's lecture, every visit "
@@ -157,6 +163,16 @@ TD = [
         "truncation ignored",
         "It plays on after the episode was truncated. Either flag ends the episode.",
         {"if terminated or truncated:": "if terminated:"},
+    ),
+    Mistake(
+        "last step overwrites the value",
+        "At the end of an episode the value is set to the reward. That step is a sample like any "
+        "other, so it too moves the value by alpha.",
+        {"+= alpha * (": "+= (1 if terminated else alpha) * ("},
+        {
+            "+= alpha * (": "+= (1 if terminated or truncated else alpha) * (",
+            "if not terminated:": "if not (terminated or truncated):",
+        },
     ),
     Mistake(
         "truncation overrides termination",

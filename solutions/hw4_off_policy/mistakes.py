@@ -74,6 +74,12 @@ FIRST_VISITS = Mistake(
     "Only the first visit to a state in each episode is used. Here every visit counts.",
     {"    return visits": "    return list({one[0]: one for one in visits}.values())"},
 )
+START_ONLY = Mistake(
+    "only the start state is estimated",
+    "Each episode gives one sample, for the state in which it began. Here each of its steps gives "
+    "one, with its own return and weight.",
+    {"    return visits": "    return visits[-1:]"},
+)
 INCREMENTAL = [
     *DISCOUNT,
     *WEIGHTS,
@@ -125,11 +131,23 @@ MISTAKES = {
         *AVERAGES[2:],
         NOT_COMPOUNDED,
         FIRST_VISITS,
+        START_ONLY,
+        Mistake(
+            "weight on the whole error",
+            "The weight scales the step toward the return. In ordinary sampling it scales the "
+            "return alone: what is averaged is weight times return.",
+            {
+                "totals[state] += rho * g": (
+                    "old = totals[state] / max(counts[state], 1)\n"
+                    "            totals[state] += old + rho * (g - old)"
+                )
+            },
+        ),
         Mistake(
             "zero-weight visits not counted",
             "Visits of weight 0 are left out of the count. They are what balances the large "
             "weights, so the estimate is biased without them.",
-            {"counts[state] += 1": "counts[state] += rho > 0"},
+            {"visits.append((": "rho and visits.append(("},
         ),
         instead(
             "weighted importance sampling",
@@ -149,6 +167,7 @@ MISTAKES = {
         UNVISITED_NAN,
         NOT_COMPOUNDED,
         FIRST_VISITS,
+        START_ONLY,
         Mistake(
             "small weights distorted",
             "The divisor is kept away from 0 by a floor or a small constant, which spoils the "

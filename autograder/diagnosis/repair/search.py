@@ -24,7 +24,6 @@ from autograder.model.calls import TIMEOUT, Call, Reply
 from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import CONVERGENCE, COUNTS
 from autograder.model.results import FAIL
-from autograder.reference.oracle import REFERENCE
 from autograder.runner.calling import OTHER_SIGNATURE
 from autograder.source.fragments import words
 from autograder.values.adapter import size
@@ -37,6 +36,8 @@ PER_REPLAYED = 8  # the effort of one step of replay
 ONE_PASS = 1_400_000  # the most effort for one list of edits, so that some is left to go deeper
 LAST_LOOK = 1_500_000  # further effort, to finish with the edit in hand
 MOST_LONG_RUNS = 5  # edits from one batch that may fail nothing but counts
+LEAST_GAIN = 0.012  # in fitness. Less comes by luck, and is not worth going on from
+FOR_KNOWN = 0.3  # fitness, for behaving like the reference or like a known mistake
 MOST_ADDED = 0.4  # of the student's own code. More than that is no longer a small repair
 
 
@@ -64,7 +65,7 @@ class Search:
         evidence: Evidence,
         bench: Bench,
         probes: Sequence[Trial],
-        is_known: Callable[[Sequence[Trial]], bool],
+        is_known: Callable[[Sequence[Trial]], bool] | None = None,
     ) -> None:
         self.exam, self.bench, self.is_known = exam, bench, is_known
         self.probes, self.n_small = list(probes), len(probes)
@@ -72,8 +73,7 @@ class Search:
         self.probes += [finding.wrong for finding in evidence.failed if finding.wrong]
         failed = [finding.check for finding in evidence.failed]
         # Exact checks and counts leave no room for code that converges elsewhere.
-        left_out = (CONVERGENCE,) if exam.target == REFERENCE else (CONVERGENCE, COUNTS)
-        others = [one for one in exam.exercise.in_order() if one.kind not in left_out]
+        others = [one for one in exam.exercise.in_order() if one.kind != CONVERGENCE]
         self.checks = [*failed, *(check for check in others if check not in failed)]
         starter = ast.parse(exam.exercise.starter).body
         self._given = {line.text for node in starter for line in lines_of(node)}
@@ -135,7 +135,7 @@ class Search:
         """Long cases are left out: replaying every mistake on them would take all the effort."""
         short = [one for one in trials if size(one.case.call) <= self._short]
         affordable = self._effort() < self._limit and not any(one.reply.fault for one in short)
-        return affordable and self.is_known(short)
+        return bool(affordable and self.is_known and self.is_known(short))
 
     def _spent(self) -> bool:
         return self._effort() >= self._limit or self.bench.seconds_left() <= 0
@@ -354,7 +354,7 @@ class Search:
         for child in children:
             self._rate(child)
             child.fitness += _further(before, child.trials.get(focus, self.probes[0]).reply)
-        children = [child for child in children if child.fitness > parent.fitness + 1e-9]
+        children = [child for child in children if child.fitness > parent.fitness + LEAST_GAIN]
         children.sort(key=lambda child: child.edits[-1].rank / 50 - child.fitness)
         return children[:CHILDREN]
 
@@ -369,7 +369,7 @@ class Search:
         # With no effort left it cannot be asked again, and what was found before still holds.
         kept = attempt.known and self._effort() >= self._limit
         attempt.known = kept or (bool(merits) and min(merits) == 1) or self._fits_known(trials)
-        attempt.fitness = sum(merits) / max(len(merits), 1) + 0.3 * attempt.known
+        attempt.fitness = sum(merits) / max(len(merits), 1) + FOR_KNOWN * attempt.known
 
 
 def _child(parent: Attempt, edit: Edit) -> Attempt:
