@@ -394,3 +394,68 @@ def test_a_constant_seed_is_named_beside_a_bug_with_no_repair(tmp_path):
 def test_a_number_of_actions_that_is_written_in_is_located(tmp_path):
     result = result_of(tmp_path, "sarsa", SARSA, ("integers(len(row))", "integers(4)"))
     assert result.lines == [4] and result.repaired
+
+
+NO_END = ("r if terminated else r + gamma", "r + gamma")
+MC_CONTROL = """import numpy as np
+def mc_control(env, q, *, n_episodes, gamma, epsilon, rng):
+    n, policy = np.zeros(q.shape), rng.integers(q.shape[1], size=len(q))
+    for _ in range(n_episodes):
+        (s, _), steps, g, over = env.reset(), [], 0, False
+        while not over:
+            a = rng.integers(q.shape[1]) if rng.random() < epsilon else policy[s]
+            s2, r, terminated, truncated, _ = env.step(int(a))
+            steps, s, over = [(s, a, r), *steps], s2, terminated or truncated
+        for s, a, r in steps:
+            g = r + gamma * g
+            n[s, a] += 1
+            q[s, a] += (g - q[s, a]) / n[s, a]
+            policy[s] = q[s].argmax()
+    return q
+"""
+OWN_POLICY = "starts from a policy unrelated to q"
+
+
+@pytest.mark.parametrize(
+    "name, source, edits, names, part",
+    [
+        ("mc_control", MC_CONTROL, [], [OWN_POLICY], 0.75),
+        ("mc_control", MC_CONTROL, [("gamma * g", "g")], ["discount dropped", OWN_POLICY], 0.55),
+        (
+            "sarsa",
+            SARSA,
+            [NO_END, ("rng.integers(len(row))", "rng.integers(max(len(row) - 1, 1))")],
+            ["bootstraps past termination", "one action never explored"],
+            0.55,
+        ),
+    ],
+    ids=["choice", "both", "by counts"],
+)
+def test_a_bug_in_learning_does_not_hide_one_in_choosing(
+    name, source, edits, names, part, tmp_path
+):
+    result = result_of(tmp_path, name, source, *edits)
+    assert (result.names, share(result)) == (names, part)
+
+
+def test_a_rate_that_decays_inside_an_object_is_located(tmp_path):
+    source = (
+        SARSA
+        + """class Rate:
+    def __init__(self, alpha):
+        self.value = alpha
+    def next(self):
+        old = self.value
+        self.value *= 0.99
+        return old
+"""
+    )
+    edits = ("    for _ in", "    rate = Rate(alpha)\n    for _ in"), ("alpha *", "rate.next() *")
+    result = result_of(tmp_path, "sarsa", source, *edits, NO_END)
+    assert 25 in result.lines and result.names == ["bootstraps past termination"]
+
+
+def test_two_edits_that_surely_help_are_shown_though_they_are_no_repair():
+    program = repair.read(ROOT / "tests/submissions/control_off_policy_3.txt")[60]
+    result = repair.graded(ROOT, program).result
+    assert result.lines == [9, 10] and not result.repaired

@@ -16,7 +16,7 @@ from autograder.submission.reading import Code, code_of, decode, without_outputs
 from autograder.submission.upload import Upload
 
 CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
-COURSE_FILES = ("checks.py", "cases.py", "figures.py", "mistakes.py")
+COURSE_FILES = ("checks.py", "cases.py", "figures.py", "mistakes.py", "page.py", "tasks.py")
 MAX_CANDIDATES = 20
 
 

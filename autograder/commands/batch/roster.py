@@ -17,6 +17,7 @@ from autograder.commands.batch.download import Download
 from autograder.model.errors import Problem
 from autograder.report.rules import OVER_LIMIT
 from autograder.scoring.adjust import time_of
+from autograder.submission.archive import DAMAGE
 from autograder.submission.find import CODE
 
 PLAIN, GRADESCOPE, CANVAS, MOODLE = "plain", "Gradescope", "Canvas", "Moodle"
@@ -140,7 +141,7 @@ def _gradescope(download: Download, top: PurePosixPath) -> Iterator[Entry]:
                 stamp=ours[label],
                 over_limit=ours[label].get(OVER_LIMIT) == "true",
             )
-    except (yaml.YAMLError, ValueError, AttributeError) as error:
+    except (yaml.YAMLError, ValueError, TypeError, LookupError, AttributeError, *DAMAGE) as error:
         raise Problem(f"{METADATA} cannot be read. Export it again. ({error})") from None
 
 
@@ -191,10 +192,11 @@ def _blackboard(matches: list[re.Match[str]], top: PurePosixPath) -> list[Entry]
     shared = os.path.commonprefix([match["who"] for match in matches])  # noqa: RUF071
     title, entries = shared[: shared.rfind("_") + 1], dict[str, Entry]()
     for match in sorted(matches, key=lambda match: match["time"]):
-        user, time = (
-            match["who"].removeprefix(title),
-            datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S"),
-        )
+        user = match["who"].removeprefix(title)
+        try:
+            time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
+        except ValueError:
+            raise Problem(f"The time in {match[0]} is none that exists.") from None
         if user not in entries or entries[user].time != time:
             entries[user] = Entry(user, [Person(user, user)], time=time)
         if match["file"]:
