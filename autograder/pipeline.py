@@ -90,6 +90,7 @@ class Options(NamedTuple):
     spare: Process | None = None
     # Told of a failure as soon as it is known, since looking for its cause takes a moment.
     verdict: Callable[[ExerciseResult], None] = lambda result: None
+    known: Callable[[Submission], dict[str, ExerciseResult]] = lambda work: {}  # so not graded
 
 
 def grade(
@@ -116,7 +117,7 @@ def grade(
         result.file = submission.main.label
         result.code = {unit.label: unit.as_written for unit in submission.units.values()}
         with RemoteRunner(submission, sandbox, options.spare) as worker:
-            grading = Grading(submission, worker, oracle, seed, options.verdict)
+            grading = Grading(submission, worker, oracle, seed, options)
 
             def graded(exercise: Exercise) -> ExerciseResult:
                 options.progress(exercise.name)
@@ -162,11 +163,13 @@ class Grading:
         runner: RemoteRunner,
         oracle: Oracle,
         seed: str,
-        verdict: Callable[[ExerciseResult], None],
+        options: Options,
     ) -> None:
         self.submission, self.homework, self.runner = submission, submission.homework, runner
-        self.oracle, self.seed, self.verdict = oracle, seed, verdict
-        self._results: dict[str, ExerciseResult] = {}
+        self.oracle, self.seed, self.verdict = oracle, seed, options.verdict
+        self._results = options.known(submission)
+        if self._results:
+            runner.answers()  # loads the code, for the notes on that
         self._started = time.process_time()
 
     def result(self, name: str) -> ExerciseResult:

@@ -405,23 +405,70 @@ def test_a_killed_run_resumes(course, tmp_path, monkeypatch):
     assert all(map(resume.Journal(journal).key, "abc"))
 
 
-def test_any_change_to_the_course_makes_results_stale(course, monkeypatch):
-    monkeypatch.setattr(sys, "path", [*sys.path])
-    monkeypatch.setattr(resume, "PACKAGE", course / "autograder")
-    keys = {resume.course_key(Course(course), name, True) for name in ("hw1", "hw1", "hw2")}
-    assert len(keys) == 2
-    for name in (
-        "assignments/hw1_planning/checks.py",
-        "assignments/cases.py",
-        "solutions/hw1_planning/planning.py",
-        "solutions/course.secret",
-        "shared/episodes.py",
-        "autograder/judge/exam.py",
+KEYS = """import json
+from autograder.commands.batch.reuse import keys_of
+from autograder.model.course import Course
+course = Course.find()
+print(json.dumps(keys_of(course, course.homeworks("hw1")[0], True)))
+"""
+
+
+def test_a_change_makes_stale_just_the_results_that_it_can_bear_on(course):
+    def keys():
+        return json.loads(subprocess.check_output([sys.executable, "-c", KEYS], cwd=course))
+
+    check = "@belief_update.random()\ndef more(rng):\n    return []\n"
+    before = keys()
+    for name, text, stale in (
+        ("assignments/hw1_planning/checks.py", "# a comment", []),
+        ("assignments/hw1_planning/README.md", "More words.", []),
+        ("assignments/hw2_prediction/checks.py", "MORE = 1", []),
+        ("assignments/hw1_planning/checks.py", check, ["belief_update"]),
+        ("assignments/hw1_planning/checks.py", "OTHER = more", list(before)),
+        ("assignments/cases.py", "MORE = 1", list(before)),
+        ("assignments/hw1_planning/data.csv", "1", list(before)),
+        ("solutions/hw1_planning/planning.py", "#", list(before)),
+        ("solutions/course.secret", "#", list(before)),
+        ("shared/episodes.py", "#", list(before)),
+        ("autograder/judge/exam.py", "#", list(before)),
     ):
-        (course / name).write_bytes((course / name).read_bytes() + b"#")
-        key = resume.course_key(Course(course), "hw1", True)
-        assert key not in keys, name
-        keys.add(key)
+        with (course / name).open("a") as file:
+            file.write(f"\n{text}\n")
+        after = keys()
+        assert [one for one in after if after[one] != before[one]] == stale, name
+        before = after
+
+
+def test_a_regrade_redoes_only_the_changed_exercise_and_what_shares_its_fault(course, tmp_path):
+    called = tmp_path / "called"
+    code = f"""{RIGHT.replace("R + gamma", "R - gamma")}
+import numpy as np
+def policy_evaluation_exact(P, R, policy, *, gamma):
+    open({str(called)!r}, "w").close()
+    chain = np.eye(len(P)) - gamma * np.einsum("sa,sat->st", policy, P)
+    return np.linalg.solve(chain, (policy * R).sum(1))
+def value_iteration(P, R, *, gamma, tol):
+    v = np.zeros(len(R))
+    while True:
+        q = action_values(P, R, v, gamma=gamma)
+        v, old = q.max(1), v
+        if abs(v - old).max() < tol:
+            return q.argmax(1), v
+"""
+    folder = write(tmp_path / "class", {"a/planning.py": code})
+    (first,) = batch(course, folder, "--homework", "hw1", "--trust")[1]
+    called.unlink()
+    checks = course / "assignments/hw1_planning/checks.py"
+    more = """
+@value_iteration.by_hand()
+def corrected():
+    return expect(call(np.zeros((1, 1, 1)), np.ones((1, 1)), gamma=0.5, tol=0.1), ([0], [1]))
+"""
+    checks.write_text(checks.read_text("utf-8") + more, "utf-8")
+    printed, (again,) = batch(course, folder, "--homework", "hw1", "--trust")
+    assert "kept" not in printed and not called.exists()
+    assert again["Total"] == first["Total"] and float(again["action_values"]) == 7.5
+    assert float(again["value_iteration"]) > 10  # which needs the repair of `action_values` again
 
 
 def test_results_in_another_format_are_not_used(tmp_path):

@@ -424,8 +424,11 @@ OWN_POLICY = "starts from a policy unrelated to q"
         (
             "sarsa",
             SARSA,
-            [NO_END, ("rng.integers(len(row))", "rng.integers(max(len(row) - 1, 1))")],
-            ["bootstraps past termination", "one action never explored"],
+            [
+                ("(target - q[s, a])", "target"),
+                ("integers(len(row))", "integers(max(len(row) - 1, 1))"),
+            ],
+            ["old value not subtracted", "one action never explored"],
             0.55,
         ),
     ],

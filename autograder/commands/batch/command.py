@@ -17,7 +17,8 @@ from autograder.commands.batch.gradebook import Gradebook
 from autograder.commands.batch.outcome import Outcome, ungraded
 from autograder.commands.batch.outputs import Outputs
 from autograder.commands.batch.publish import Class, publish
-from autograder.commands.batch.resume import Journal, course_key
+from autograder.commands.batch.resume import Journal
+from autograder.commands.batch.reuse import keys_of
 from autograder.commands.batch.roster import Entry, read_roster
 from autograder.model.course import Course
 from autograder.model.errors import Problem
@@ -67,9 +68,9 @@ def main(arguments: Namespace) -> int:
             if sandbox.secrets is not None:
                 private = [*inputs, *outputs.files, outputs.cache, outputs.reports, outputs.pairs]
                 sandbox = sandbox._replace(secrets=[*sandbox.secrets, scratch, *private])
-            key = course_key(course, homework.name, sandbox.secrets is not None)
+            keys = keys_of(course, homework, sandbox.secrets is not None)
             work = grader.Work(
-                path, scratch, homework.name, sandbox, key, outputs, arguments.answers
+                path, scratch, homework.name, sandbox, keys, outputs, arguments.answers
             )
             reused = _grade_all(partial(grader.grade_one, work), entries, journal)
             for other in arguments.earlier:

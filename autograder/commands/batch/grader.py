@@ -6,10 +6,11 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
+from autograder.commands.batch import reuse
 from autograder.commands.batch.download import Members, open_download, upload_of
 from autograder.commands.batch.features import describe
 from autograder.commands.batch.outcome import Outcome, outcome_of, ungraded
@@ -20,7 +21,7 @@ from autograder.model.errors import MachineFault, Problem, Refused
 from autograder.model.homework import Homework
 from autograder.model.results import without_answers
 from autograder.model.seeds import fingerprint
-from autograder.pipeline import grade, oracle_for, submissions_in
+from autograder.pipeline import Options, grade, oracle_for, submissions_in
 from autograder.reference.oracle import Oracle
 from autograder.report.html import results_html
 from autograder.runner.remote import Sandbox
@@ -51,7 +52,7 @@ class Work(NamedTuple):
     scratch: Path
     homework: str
     sandbox: Sandbox
-    course_key: str
+    keys: reuse.Keys
     outputs: Outputs
     answers: bool  # whether reports show them
 
@@ -59,22 +60,25 @@ class Work(NamedTuple):
 def grade_one(work: Work, task: Task) -> Outcome:
     course, homework, oracle = _loaded(work.sandbox.course_root, work.homework)
 
-    def outcome(open_upload: Callable[[], Upload], key: str) -> Outcome:
+    def outcome(open_upload: Callable[[], Upload], key: str, files: str = "") -> Outcome:
+        kept = work.outputs.kept(task.label).get("results", {}) if task.known_key else {}
+        options = Options(known=partial(reuse.still_good, kept, work.keys, files))
         # No seed is given, so the cases are the ones that Gradescope drew for this code.
-        result = grade(course, homework, open_upload, work.sandbox, oracle=oracle)
+        result = grade(course, homework, open_upload, work.sandbox, options, oracle)
         page = results_html([result if work.answers else without_answers(result)], final=True)
         rivals = submissions_in(open_upload(), homework)[0] if result.file else []
         code = [describe(one) for one in rivals if one.main.label == result.file]
-        work.outputs.keep(task.label, {"page": page, **next(iter(code), {})})
+        results = reuse.to_keep(result, work.keys, files)
+        work.outputs.keep(task.label, {"page": page, "results": results, **next(iter(code), {})})
         return outcome_of(result, key)
 
     try:
         with upload_of(_download(work.path), task.members, work.scratch) as upload:
             files = submission_key(upload.files)
-            key = fingerprint(work.course_key, work.answers, files)
+            key = fingerprint(work.keys, work.answers, files)
             if key == task.known_key and work.outputs.has(task.label):
                 return UNCHANGED
-            return outcome(lambda: upload, key)._replace(files=files)
+            return outcome(lambda: upload, key, files)._replace(files=files)
     except Refused as error:
         refusal = error
     except Problem:

@@ -4,34 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import json
-import sys
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
 from autograder.commands.batch.outcome import Outcome
-from autograder.model.course import PACKAGE, Course
 from autograder.model.saving import save
-from autograder.reference.stamps import RECORD
 from autograder.submission.files import MAX_FILE_SIZE, Files
 
 HEADER = json.dumps({"rlgrade batch results, format": 1}) + "\n"
-
-
-def course_key(course: Course, homework: str, confined: bool) -> str:
-    """Every homework's files count, since one homework's checks may import another's."""
-    libraries = sys.version, version("numpy"), version("gymnasium")
-    digest = hashlib.sha256(repr((homework, confined, course.secret(), libraries)).encode())
-    for folder in (PACKAGE, course.root / "shared", course.assignments, course.solutions):
-        for path in sorted(folder.rglob("*")):
-            name = path.relative_to(folder)
-            if (
-                path.is_file()
-                and path.name != RECORD
-                and not any(part.startswith((".", "__py")) for part in name.parts)
-            ):
-                digest.update(repr((name.parts, path.read_bytes())).encode())
-    return digest.hexdigest()
 
 
 def submission_key(files: Files) -> str:
