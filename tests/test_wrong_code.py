@@ -462,3 +462,11 @@ def test_two_edits_that_surely_help_are_shown_though_they_are_no_repair():
     program = repair.read(ROOT / "tests/submissions/control_off_policy_3.txt")[60]
     result = repair.graded(ROOT, program).result
     assert result.lines == [9, 10] and not result.repaired
+
+
+def test_other_files_in_the_upload_change_neither_the_score_nor_the_case(tmp_path):
+    edits = GROUPING, MASK
+    alone = result_of(tmp_path, "td0", TD0, *edits)
+    write(tmp_path, {"notes.txt": "to do", "planning.py": solution("hw1")})
+    beside = result_of(tmp_path, "td0", TD0, *edits)
+    assert (beside.score, told(beside)) == (alone.score, told(alone))

@@ -6,8 +6,9 @@ Either hides the other. These are the means to look into one at a time.
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from autograder.diagnosis.naming import LEAST_CASES, Names, counts_fit, fits, named
 from autograder.judge.counts import worst
@@ -18,7 +19,8 @@ from autograder.model.counts import Count
 from autograder.model.evidence import Evidence, Finding, Trial
 from autograder.model.homework import BY_HAND, COUNTS, RANDOM
 from autograder.reference.oracle import AND, REFERENCE, TooManyPaths
-from autograder.values.calls import steps_of
+from autograder.values.adapter import size
+from autograder.values.calls import SHORT, steps_of
 
 
 def strays(exam: Exam, trial: Trial, program: str = REFERENCE) -> bool:
@@ -32,6 +34,14 @@ def strays(exam: Exam, trial: Trial, program: str = REFERENCE) -> bool:
     return False
 
 
+def is_mended(exam: Exam, before: Trial, after: Trial) -> bool:
+    """Is a wrong reply now right? By playing other actions, an edit may only dodge the bug."""
+    if exam.is_right(before) or not exam.is_right(after):
+        return False
+    old, new = before.reply.events, after.reply.events
+    return old == new or len(old) != len(new) or bool(before.reply.fault) or strays(exam, before)
+
+
 def exact_only(exam: Exam) -> Exam:
     """The same exam without its counts and its long runs."""
     other = exam.on(exam.runner)
@@ -41,17 +51,18 @@ def exact_only(exam: Exam) -> Exam:
 
 
 class Learning(Exam):
-    """An exam of what is learned alone. It passes over the cases in which the code strayed.
+    """An exam of what is learned alone, without the cases in which the code strayed.
 
-    `strayed` settles that for the cases that it has, or an edit could gain by straying more.
+    `strayed` settles that for the cases that it has, or an edit could gain by straying more. The
+    mistakes in `choosing` are out of the question, since here they could only fit by luck.
     """
 
-    def __init__(self, exam: Exam, strayed: dict[Case, bool]) -> None:
+    def __init__(self, exam: Exam, strayed: dict[Case, bool], choosing: Collection[str]) -> None:
         vars(self).update(vars(exam))
-        self.strayed = strayed
+        self.strayed, self.choosing = strayed, choosing
 
     def on(self, runner: Runner) -> Exam:
-        return Learning(super().on(runner), self.strayed)
+        return Learning(super().on(runner), self.strayed, self.choosing)
 
     def _passes_over(self, trial: Trial) -> bool:
         return self.strayed[trial.case] if trial.case in self.strayed else strays(self, trial)
@@ -60,7 +71,30 @@ class Learning(Exam):
         return self._passes_over(trial) or super().is_right(trial)
 
     def could_reply(self, program: str, trial: Trial) -> bool | None:
-        return None if self._passes_over(trial) else super().could_reply(program, trial)
+        if any(member in self.choosing for member in program.split(AND)):
+            return False
+        if self._passes_over(trial):
+            return None
+        verdict = super().could_reply(program, trial)
+        return None if verdict is False and strays(self, trial, program) else verdict
+
+
+def mistakes_of_choice(exam: Exam, trials: Sequence[Trial]) -> list[str]:
+    """Those that learn just what the reference does, when both play as the code did."""
+    short = {one.case: one for one in trials if size(one.case.call) <= SHORT}
+    followed = [trial for trial in short.values() if not strays(exam, trial)]
+
+    def learns_rightly(program: str, trial: Trial) -> bool:
+        with suppress(TooManyPaths):
+            return not any(
+                exam.could_reply(REFERENCE, trial._replace(reply=path)) is False
+                for path in islice(exam.oracle.paths(exam.exercise, program, trial), 4)
+                if path.events == trial.reply.events
+            )
+        return True
+
+    programs = exam.oracle.hints(exam.exercise)
+    return [one for one in programs if all(learns_rightly(one, trial) for trial in followed)]
 
 
 def with_counts(exam: Exam, evidence: Evidence) -> Evidence:
@@ -83,7 +117,8 @@ def named_by_counts(exam: Exam, evidence: Evidence) -> Names:
     """The one slip whose counts are off in just this way, whatever else is wrong."""
     hints = exam.oracle.hints(exam.exercise)
     counted = [one for one in evidence.findings if worst(one.counts or ())]
-    alike = [program for program in hints if counted and counts_fit(exam, program, counted)]
+    programs = mistakes_of_choice(exam, evidence.trials) if counted else ()
+    alike = [program for program in programs if counts_fit(exam, program, counted)]
     if len({hints[one] for one in alike}) != 1 or hints[alike[0]].other_algorithm:
         return Names()
     return Names((hints[alike[0]],), 1, alike[0])

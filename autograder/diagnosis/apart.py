@@ -46,9 +46,10 @@ class ActingInquiry(Inquiry):
 
     def _apart(self, bench: Bench, listing: Listing, names: Names, effort: int) -> Causes | None:
         bench.load(listing)
-        cases = (trial.case for trial in (*self.small, *self.evidence.trials))
-        exam = acting.exact_only(self.exam.on(bench))
-        exam = acting.Learning(exam, {case: case in self._strayed for case in cases})
+        trials = self.evidence.trials
+        strayed = {one.case: one.case in self._strayed for one in (*self.small, *trials)}
+        choosing = acting.mistakes_of_choice(self.exam, trials)
+        exam = acting.Learning(acting.exact_only(self.exam.on(bench)), strayed, choosing)
         first = Causes(explained=True, twin=(listing, REFERENCE))
         if (evidence := exam.sit()).failed:
             names = names if names.needed else named(exam, evidence)

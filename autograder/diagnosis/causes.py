@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from autograder.diagnosis.acting import (
-    exact_only,
-)
+from autograder.diagnosis.acting import exact_only, is_mended
 from autograder.diagnosis.closeness import closeness, is_idle, is_telling
 from autograder.diagnosis.combining import Combiner
 from autograder.diagnosis.habits import habits_in
@@ -235,13 +233,10 @@ class Inquiry:
     def _gain(self, attempt: Attempt) -> tuple[int, int]:
         """How many cases it gets right that were wrong, and the other way round."""
         known = [*self.small, *(finding.wrong for finding in self.evidence.failed if finding.wrong)]
-        before = {id(trial.case): bool(self.exam.is_right(trial)) for trial in known}
-        changes = [
-            bool(self.exam.is_right(trial)) - before[id(trial.case)]
-            for trial in attempt.trials.values()
-            if id(trial.case) in before
-        ]
-        return changes.count(1), changes.count(-1)
+        before = {trial.case: trial for trial in known}
+        pairs = [(before[one.case], one) for one in attempt.trials.values() if one.case in before]
+        lost = [self.exam.is_right(old) and not self.exam.is_right(new) for old, new in pairs]
+        return sum(is_mended(self.exam, *pair) for pair in pairs), sum(map(bool, lost))
 
     def _does_no_harm(self, trials: Iterable[Trial]) -> bool:
         """An edit at a bug seldom takes a result further from the right one. One that only turns

@@ -89,4 +89,13 @@ class Combiner:
         programs = [program for program in programs if fits(self.exam, program, short)]
         if not 0 < len(programs) <= MOST_SUSPECTS:
             return Names()
-        return named(self.exam, self.evidence, programs, wary=True)
+        # Of three mistakes, one may only be along for the ride.
+        pairs = {
+            self.exam.oracle.combined(self.exam.exercise, *pair)
+            for program in programs
+            if program.count(AND) > 1
+            for pair in combinations(program.split(AND), 2)
+        }
+        fewer = [pair for pair in sorted(filter(None, pairs)) if fits(self.exam, pair, short)]
+        names = named(self.exam, self.evidence, fewer, wary=True) if fewer else Names()
+        return names if names.needed else named(self.exam, self.evidence, programs, wary=True)

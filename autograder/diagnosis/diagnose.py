@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from autograder.diagnosis.acting import strays
 from autograder.diagnosis.apart import ActingInquiry
 from autograder.diagnosis.causes import Causes
 from autograder.diagnosis.closeness import is_idle, likeness, results_right
@@ -101,7 +102,7 @@ def _small_trials(
     exam: Exam, evidence: Evidence, bench: Bench | None, listing: Listing
 ) -> list[Trial]:
     """The code's replies to the small cases. Code that may hang is run only on the bench."""
-    rng, trials = generator(exam.fresh, exam.exercise.name, "small"), list[Trial]()
+    rng, trials = generator(exam.seed, exam.shape.code, exam.exercise.name, "small"), list[Trial]()
     if bench:
         bench.load(listing)
         bench.begin(exam.homework.seconds_per_exercise)
@@ -141,9 +142,12 @@ def _case_to_show(
 
     def shows_it(trial: Trial) -> bool:
         """Of several mistakes, a case should show one by itself."""
-        return any(exam.could_reply(member, trial) for member in program.split(AND))
+        shows = not program or any(exam.could_reply(one, trial) for one in program.split(AND))
+        return shows and (not by_choices or strays(exam, trial))
 
-    alone = list(filter(shows_it, failing)) if program else []
+    # A wrong choice can also look like a wrong number, where unseen draws might have allowed it.
+    by_choices = 2 * sum(strays(exam, trial) for trial in failing) > len(failing)
+    alone = list(filter(shows_it, failing)) if program or by_choices else []
     trial = min(alone or failing or [first.wrong], key=lambda one: size(one.case.call))
     trial = shrink(exam, trial, shows_it) if alone else shrink(exam, trial)
     printed = None

@@ -26,6 +26,7 @@ from autograder.model.results import FAIL, PASS
 from autograder.model.seeds import generator
 from autograder.reference.oracle import REFERENCE, Oracle
 from autograder.runner.proxy import Failed, Proxy
+from autograder.submission.plan import Shape
 
 T = TypeVar("T")
 MAX_ACCIDENTS = 2  # hangs and crashes in one exercise, after which nothing more is asked of it
@@ -35,7 +36,7 @@ FRESH_ROUNDS, MEMORISED_AT = 6, 4  # rounds of fresh cases, and how many of them
 class Exam:
     """The means of questioning one exercise: its code, its oracle and the seeds of its cases.
 
-    `seed` makes the cases that set the score, and is the same for everyone. `fresh` differs from
+    `seed` makes the cases that set the score, and is the same for everyone. `shape` differs from
     one program to the next, and makes those that catch memorised answers.
     """
 
@@ -46,10 +47,11 @@ class Exam:
         runner: Runner,
         oracle: Oracle,
         seed: str,
-        fresh: str = "",
+        shape: Shape = Shape(),  # noqa: B008
     ) -> None:
         self.homework, self.exercise, self.runner = homework, exercise, runner
-        self.oracle, self.seed, self.fresh = oracle, seed, f"{seed} fresh {fresh}"
+        self.oracle, self.seed, self.shape = oracle, seed, shape
+        self.fresh = f"{seed} fresh {' '.join(shape)}"
         self._cases: dict[object, list[Case]] = {}
         self.tally = exact.Tally()
         self.target = REFERENCE  # the program that the code is held to
@@ -58,8 +60,8 @@ class Exam:
 
     def on(self, runner: Runner) -> Exam:
         """The same exam for other code. Sharing the cases saves finding their answers again."""
-        exam = Exam(self.homework, self.exercise, runner, self.oracle, self.seed)
-        exam.fresh, exam._cases, exam.tally = self.fresh, self._cases, self.tally
+        exam = Exam(self.homework, self.exercise, runner, self.oracle, self.seed, self.shape)
+        exam._cases, exam.tally = self._cases, self.tally
         exam.target = self.target
         return exam
 

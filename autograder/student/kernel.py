@@ -18,7 +18,7 @@ from autograder.model.homework import QUESTIONS
 from autograder.model.results import ExerciseResult, HomeworkResult
 from autograder.pipeline import Options, grade, grade_here, grade_questions, oracle_for
 from autograder.report import text
-from autograder.report.lines import lines_of, omissions
+from autograder.report.lines import departures, lines_of, omissions
 from autograder.runner.calling import InProcess
 from autograder.runner.remote import Sandbox
 from autograder.scoring.score import blank_checks
@@ -165,8 +165,8 @@ class Grader:
         if not all(line.skipped for line in lines):
             image = {"image/png": png(lines, dpi=90), "text/plain": figure.title}
             display(image, raw=True)  # type: ignore[no-untyped-call]
-        for omission in omissions(lines):
-            print(text.clean(omission))
+        for remark in (*omissions(lines), *departures(lines)):
+            print(text.clean(remark))
 
 
 def _chosen(known: Mapping[str, Any], name: str, kind: str) -> Any:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.model.homework import QUESTIONS, Homework
 from autograder.source.dependencies import classes_for_worker, file_of
@@ -18,6 +18,13 @@ from autograder.source.syntax import Unit
 from autograder.submission.neighbours import Neighbours
 from autograder.submission.reading import Code
 from autograder.submission.upload import Upload
+
+
+class Shape(NamedTuple):
+    """Hashes of the code behind an exercise, and of the other files that it might read."""
+
+    code: str = ""
+    files: str = ""
 
 
 class Submission:
@@ -129,8 +136,8 @@ class Submission:
         ]
         return hashlib.sha256(repr([text.strip() for text in texts]).encode()).hexdigest()
 
-    def shape(self, exercise: str) -> str:
-        """A hash of the code behind one exercise, whatever its comments, layout and names."""
+    def shape(self, exercise: str) -> Shape:
+        """Whatever the code's comments, layout and names."""
         nodes = [
             repr(node.value) if isinstance(node, ast.Constant) else type(node).__name__
             for statement in self.behind(exercise)
@@ -139,7 +146,8 @@ class Submission:
         ]
         read = {self.place_of(code.name) for code in self.codes}
         data = [data for place, data in self.files.items() if place not in read]
-        return hashlib.sha256(b"".join([repr(nodes).encode(errors="replace"), *data])).hexdigest()
+        texts = repr(nodes).encode(errors="replace"), b"".join(data)
+        return Shape(*(hashlib.sha256(text).hexdigest() for text in texts))
 
     def constant_seeding(self, exercise: str) -> tuple[Unit, int] | None:
         """Where the exercise's code seeds a generator with a constant, if it does."""

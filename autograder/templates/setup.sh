@@ -16,7 +16,7 @@ tools="$(mktemp -d)"
 python3 -m venv "$tools"
 "$tools/bin/python" -m pip install --quiet --disable-pip-version-check py-rattler==0.30.0
 RATTLER_CACHE_DIR="$tools/cache" "$tools/bin/python" - "$root/venv" <<'END'
-import asyncio, sys
+import asyncio, os, sys
 from rattler import VirtualPackage, install, solve
 
 async def main():
@@ -25,6 +25,7 @@ async def main():
     await install(records, sys.argv[1], show_progress=False)
 
 asyncio.run(main())
+os._exit(0)  # at once: on a busy machine, the library's threads can crash a Python that is leaving
 END
 rm -rf "$tools"
 

@@ -29,7 +29,7 @@ class Band(NamedTuple):
     of: str  # a hash of all that its numbers rest on
 
 
-def _code_behind(
+def code_behind(
     oracle: LiveOracle, exercises: Sequence[Exercise], function: Callable[..., Any]
 ) -> list[list[str]]:
     """The code of one measurement. Layout, points, limits and a check's weight are left out."""
@@ -52,11 +52,11 @@ def needed(oracle: LiveOracle) -> Iterator[Band]:
     for exercise in oracle.homework.exercises.values():
         for check in exercise.checks:
             if check.kind == CONVERGENCE:
-                of = fingerprint(_code_behind(oracle, [exercise], check.function), rule)
+                of = fingerprint(code_behind(oracle, [exercise], check.function), rule)
                 yield Band(FOR_CHECKS, convergence.band_name(exercise, check), of)
     for name, figure in figures_of(oracle.homework).items():
         curves = [
-            (curve.label, curve.options, _code_behind(oracle, curve.exercises, curve.measure))
+            (curve.label, curve.options, code_behind(oracle, curve.exercises, curve.measure))
             for curve in figure.curves
         ]
         yield Band(FOR_FIGURES, name, fingerprint(curves, REFERENCE_FACTOR * figure.runs))

@@ -12,7 +12,7 @@ import mimetypes
 import re
 from pathlib import Path
 
-from autograder.commands.staff.calibrate import _code_behind
+from autograder.commands.staff.calibrate import code_behind
 from autograder.model.errors import Problem
 from autograder.model.homework import Homework
 from autograder.model.page import Picture, declared
@@ -29,7 +29,7 @@ DPI, COLOURS = 100, 64
 
 def _hashes(oracle: LiveOracle) -> dict[str, dict[str, str]]:
     return {
-        name: {"of": fingerprint(_code_behind(oracle, [], one.draw), one.widths, one.height)}
+        name: {"of": fingerprint(code_behind(oracle, [], one.draw), one.widths, one.height)}
         for name, one in declared(oracle.homework).items()
         if isinstance(one, Picture)
     }

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.commands.staff.calibrate import _code_behind
+from autograder.commands.staff.calibrate import code_behind
 from autograder.commands.staff.pages import MARK
 from autograder.commands.staff.pool import each, oracle_of
 from autograder.model.calls import Call, Reply, Rng
@@ -47,7 +47,7 @@ def _runs(oracle: LiveOracle) -> dict[str, Runs]:
 
 def _hashes(oracle: LiveOracle) -> dict[str, str]:
     return {
-        name: fingerprint(_code_behind(oracle, one.exercises, one.measure), one.runs, one.changed)
+        name: fingerprint(code_behind(oracle, one.exercises, one.measure), one.runs, one.changed)
         for name, one in _runs(oracle).items()
     }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from autograder.diagnosis.acting import is_mended
 from autograder.diagnosis.repair.bench import MODEST, Bench
 from autograder.diagnosis.repair.listing import Edit, Listing, applied
 from autograder.diagnosis.repair.search import FOR_KNOWN, Attempt
@@ -31,18 +32,16 @@ def surely_useful(
         bench.load(edited)
         return [one._replace(reply=bench.once(one.call, MODEST)[0]) for one in cases]
 
-    def right(trials: Sequence[Trial]) -> set[int]:
-        return {number for number, one in enumerate(trials) if exam.is_right(one)}
-
-    def is_needed(edit: Edit, edits: Sequence[Edit], after: set[int]) -> bool:
-        before = right(replies([one for one in edits if one is not edit]))
-        return len(after - before) >= LEAST_GAIN + 5 * len(before - after)
+    def is_needed(edit: Edit, edits: Sequence[Edit], after: Sequence[Trial]) -> bool:
+        pairs = list(zip(replies([one for one in edits if one is not edit]), after, strict=False))
+        lost = sum(bool(exam.is_right(old) and not exam.is_right(new)) for old, new in pairs)
+        return sum(is_mended(exam, *pair) for pair in pairs) >= LEAST_GAIN + 5 * lost
 
     nearest = sorted(attempts, key=lambda one: FOR_KNOWN * one.known - one.fitness)
     for edits in [one.edits for one in nearest[:MOST_TRIED]]:
         while edits and bench.seconds_left() > 0:
-            after = right(trials := replies(edits))
-            needed = tuple(edit for edit in edits if is_needed(edit, edits, after))
+            trials = replies(edits)
+            needed = tuple(edit for edit in edits if is_needed(edit, edits, trials))
             if needed == edits:
                 return edits, trials
             edits = needed
