@@ -89,7 +89,7 @@ def _candidates(upload: Upload, homework: Homework) -> tuple[list[Candidate], li
 
 def _is_mostly(one: Candidate, homework: Homework) -> bool:
     functions = sum(statement.is_definition for statement in one.code.statements)
-    return 3 * one.defined > min(len(homework.exercises), functions)
+    return 3 * one.defined > min(len(homework.required), functions)
 
 
 def _is_named(name: PurePosixPath, homework: Homework) -> bool:

@@ -24,7 +24,7 @@ def homeworks_in(upload: Upload, homeworks: Sequence[Homework]) -> list[Homework
             shares[homework] = "", 1.0
             continue
         defined = {name for statement in main.statements for name in statement.binds}
-        share = len(defined & homework.exercises.keys()) / len(homework.exercises)
+        share = len(defined & homework.required.keys()) / len(homework.required)
         shares[homework] = main.label, 1.0 if homework.module in main.name.name.lower() else share
     return [
         homework
