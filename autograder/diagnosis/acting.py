@@ -119,6 +119,9 @@ def named_by_counts(exam: Exam, evidence: Evidence) -> Names:
     counted = [one for one in evidence.findings if worst(one.counts or ())]
     programs = mistakes_of_choice(exam, evidence.trials) if counted else ()
     alike = [program for program in programs if counts_fit(exam, program, counted)]
+    # One that frees some of the choices is refuted if the code strays at others too.
+    strayed = [trial for trial in evidence.trials if strays(exam, trial)]
+    alike = [one for one in alike if len({strays(exam, trial, one) for trial in strayed}) < 2]
     if len({hints[one] for one in alike}) != 1 or hints[alike[0]].other_algorithm:
         return Names()
     return Names((hints[alike[0]],), 1, alike[0])

@@ -21,7 +21,6 @@ from autograder.judge.exam import Exam
 from autograder.model.calls import ARITHMETIC, CONCLUSIVE, Reply, Table
 from autograder.model.evidence import Evidence, Trial
 from autograder.model.homework import COUNTS, Check
-from autograder.model.results import FAIL
 from autograder.values.tables import agree
 
 MOST_LIMITS, ORDINARY_CASES = 12, 4
@@ -100,15 +99,14 @@ def _reached(exam: Exam, evidence: Evidence, bench: Bench, edits: list[Edit]) ->
 def _reached_in_long_runs(
     exam: Exam, evidence: Evidence, bench: Bench, edits: list[Edit]
 ) -> list[Edit]:
-    """The longest episodes are those of the counts checks, which wait while the core fails."""
+    """The longest episodes are those of the counts checks."""
     listing, caps = bench.listing, [edit for edit in edits if edit.idea == ideas.CAP]
 
     def stops(check: Check, *edit: Edit) -> bool:
         bench.load(applied(listing, edit) or ())
         return bool(exam.on(bench).run(check).fault)
 
-    waiting = caps and evidence.answered and evidence.findings[0].status == FAIL
-    for check in exam.exercise.checks if waiting else ():
+    for check in exam.exercise.checks if caps and evidence.answered else ():
         if check.kind == COUNTS and stops(check):
             return list(islice((edit for edit in caps if not stops(check, edit)), 1))
     return []

@@ -6,8 +6,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from autograder.diagnosis.repair.listing import Edit, Listing, applied
+from autograder.diagnosis.repair import ideas
+from autograder.diagnosis.repair.listing import Edit, Line, Listing, Part, applied
 from autograder.model.diagnosis import Spot
+from autograder.source.fragments import words
 from autograder.source.syntax import Unit
 
 MOST = 3
@@ -21,14 +23,23 @@ def spots_of(listing: Listing, edits: Sequence[Edit]) -> tuple[Spot, ...]:
         lines = [line for line, new in edit.changes] if edit.old else [edit.changes[0][0]]
         for line in lines:
             number = _own_line(unit, line.origin, edit.old)
+            if edit.idea == ideas.CAP:
+                number = _where_used(listing[edit.part], line, edit.old) or number
             shown = _difference(listing, after, edit.part) if after and line is lines[0] else ""
             spot = Spot(unit.place(number), number, unit.line(number), edit.idea, shown)
             if earlier := spots.get((unit.label, number)):
-                ideas = " ".join(dict.fromkeys([earlier.idea, spot.idea]))
-                spot = spot._replace(idea=ideas, edit=f"{earlier.edit}\n{shown}".strip())
+                both = " ".join(dict.fromkeys([earlier.idea, spot.idea]))
+                spot = spot._replace(idea=both, edit=f"{earlier.edit}\n{shown}".strip())
             spots[unit.label, number] = spot
         listing = after or listing
     return tuple(sorted(list(spots.values())[:MOST], key=lambda spot: spot.line))
+
+
+def _where_used(part: Part, line: Line, constant: str) -> int | None:
+    """A cap that has a name does its harm at the loop or the test that reads it."""
+    named = re.search(rf"(\w+)(: int)? ?= ?{re.escape(constant)}\b", line.text)
+    tests = (one for one in part.lines if one.text.startswith(("for ", "while ", "if ", "elif ")))
+    return next((one.origin for one in tests if named and named[1] in words(one.text)), None)
 
 
 def _own_line(unit: Unit, first: int, expression: str) -> int:

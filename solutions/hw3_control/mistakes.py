@@ -94,7 +94,7 @@ EXPLORING = [
         {FIRST: "rng = np.random.default_rng(0)"},
     ),
 ]
-NEVER_EXPLORES, RESEEDS = EXPLORING[3], EXPLORING[-1]
+GREEDY_LEFT_OUT, NEVER_EXPLORES, RESEEDS = EXPLORING[1], EXPLORING[3], EXPLORING[-1]
 STUCK = Mistake(
     "state never advances",
     "Every step of an episode is credited to the state in which it began. After a step, the next "
@@ -206,7 +206,14 @@ WHICH_TARGET = "Which next action, or which mix of them, belongs in this algorit
 
 MISTAKES = {
     "epsilon_greedy": [
-        *(mistake for mistake in EXPLORING if mistake not in (NEVER_EXPLORES, RESEEDS)),
+        *(one for one in EXPLORING if one not in (GREEDY_LEFT_OUT, NEVER_EXPLORES, RESEEDS)),
+        GREEDY_LEFT_OUT.written_as(
+            *GREEDY_LEFT_OUT.forms,
+            drawing_by(
+                "(1 - epsilon * (values.min() < values.max())) / sum(values == values.max()) "
+                "if values[a] == values.max() else epsilon / sum(values < values.max())"
+            )[0],
+        ),
         # Exploring is half of this exercise, so leaving it out is no slip.
         Mistake(NEVER_EXPLORES.name, NEVER_EXPLORES.hint, *NEVER_EXPLORES.forms, slip=False),
         RESEEDS.written_as({FIRST: "rng = np.random.default_rng(4)"}),
