@@ -30,6 +30,13 @@ spec = importlib.machinery.PathFinder.find_spec(__name__, sys.path[-1:])
 sys.modules[__name__] = module = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(module)
 """
+# A confined worker cannot keep what it compiles, so what grading imports is compiled now.
+COMPILE = """import compileall, sys
+sys.dont_write_bytecode = False
+for folder in sys.argv[1:]:
+    compileall.compile_dir(folder, quiet=2)
+import numpy.random, gymnasium, psutil, rich.progress, nbformat
+"""
 MAIN = 'from autograder.cli import main\n\nif __name__ == "__main__":\n    main()\n'
 
 
@@ -68,22 +75,32 @@ def _run(*command: object) -> None:
         sys.exit("Setting up failed, for the reason above. Run the same command to try again.")
 
 
+def _install(words: list[object], compile_all: bool) -> None:
+    """uv is several times as quick as pip, but only pip knows the user's mirrors and proxies."""
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    uv = [str(PYTHON), "-m", "uv", "pip", "install", "--link-mode=copy", f"--python={PYTHON}"]
+    uv += ["--compile-bytecode"] if compile_all else []
+    quick = [*pip, "--only-binary=uv", "uv"], [*uv, *map(str, words)]
+    if any(subprocess.run(one, cwd=ROOT, capture_output=True).returncode for one in quick):
+        _run(*pip, *words)
+
+
 def set_up(group: str) -> None:
     """Install one of the lists in pyproject.toml, unless that has been done."""
     wanted, done = _requirements(group), VENV / f"ready-{group}"
     state = hashlib.sha256(repr((wanted, str(ROOT), PINS.read_bytes())).encode()).hexdigest()
     if PYTHON.exists() and done.exists() and done.read_text() == state:
         return
-    print("Setting up .venv (once; about half a minute)", flush=True)
+    print("Setting up .venv (once; it takes some seconds)", flush=True)
     minor = _minor_version([str(PYTHON)])
     if not minor:
         python, minor = suitable_python()
         _run(*python, "-m", "venv", "--clear", VENV)
-    pins = ["-c", PINS] if minor <= NEWEST_PINNED else []
-    _run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *pins, *wanted)
+    pins = ["-c", PINS.relative_to(ROOT)] if minor <= NEWEST_PINNED else []
+    _install([*pins, *wanted], compile_all=group == "dev")
     _add_commands()
     folders = [name for name in ("autograder", "shared", "solutions") if (ROOT / name).is_dir()]
-    subprocess.run([str(PYTHON), "-m", "compileall", "-qq", *folders], cwd=ROOT)
+    subprocess.run([str(PYTHON), "-c", COMPILE, *folders], cwd=ROOT, capture_output=True)
     done.write_text(state)
 
 
