@@ -205,6 +205,8 @@ class Grading:
 
     def questions(self) -> ExerciseResult:
         result = grade_questions(self.homework, {}, self.oracle)
+        if self.submission.is_blank:
+            return result
         try:
             return grade_questions(self.homework, _retried(self.runner.answers), self.oracle)
         except MachineFault as fault:

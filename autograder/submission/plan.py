@@ -115,6 +115,15 @@ class Submission:
         makers = [one for one in self._statements[0] if exercise in one.binds]
         return max(reversed(makers), key=lambda s: (not s.is_stub, s.is_definition), default=None)
 
+    @property
+    def is_blank(self) -> bool:
+        """Could nothing in it give an answer to a question? Then it need not be run to ask."""
+        alone = len(self.codes) == 1 and not any(s.imports_own_star for s in self.main.statements)
+        return alone and all(
+            one.is_stub or (QUESTIONS not in one.binds | one.reads | one.changes and not one.calls)
+            for one in self.main.statements
+        )
+
     def is_untouched(self, exercise: str) -> bool:
         """Is it still as it was handed out, or empty, with no broken attempt beside it?"""
         last = self.definition(exercise)
