@@ -1,6 +1,7 @@
 """The course's policy: lateness, limits, overrides, and mistakes in its file."""
 
 import json
+from itertools import permutations
 
 import pytest
 
@@ -132,3 +133,11 @@ def test_gradescopes_own_dates_and_extra_credit():
     assert on_gradescope(policy, metadata | {"users": [dated(2), dated(3)]})["score"] == 5
     policy.due = time_of("2027-02-01T12:00:00-08:00")  # as `batch` would have it
     assert on_gradescope(policy, metadata | {"users": [dated(2)]})["score"] == 4
+
+
+@pytest.mark.parametrize(
+    "first, last", list(permutations(["hw2", "prediction", "hw2_prediction"], 2))
+)
+def test_of_two_tables_for_one_homework_the_later_one_counts(policy_of, first, last):
+    policy = policy_of(f"[{first}]\ngrace_minutes = 1\n[{last}]\ngrace_minutes = 2")
+    assert policy.grace_minutes == 2

@@ -22,6 +22,15 @@ CLEAN_SHARED = TEMPLATES / "shared.zip"  # in a handout: shared/ as the server h
 RELEASED = "released.txt"  # in a zip's assignments/: the homework that it is for
 
 
+def names_for(homework: str) -> tuple[str, ...]:
+    """What the folder hw2_prediction may be called: that, "hw2" or "prediction"."""
+    return homework, *homework.split("_", 1)
+
+
+def _is_course(folder: Path) -> bool:
+    return (folder / "assignments").is_dir() and (folder / "shared/episodes.py").is_file()
+
+
 class Course:
     """A folder with `assignments/` and `shared/`: a staff course, or a handout."""
 
@@ -45,13 +54,8 @@ class Course:
 
         In that order, because a course's files are run as code and an upload can look like one.
         """
-        own, *around = (
-            folder
-            if (folder / "assignments").is_dir() and (folder / "shared/episodes.py").is_file()
-            else None
-            for folder in (PACKAGE.parent, Path.cwd(), *Path.cwd().parents)
-        )
-        here = next(filter(None, around), None)
+        own = PACKAGE.parent if _is_course(PACKAGE.parent) else None
+        here = next(filter(_is_course, (Path.cwd(), *Path.cwd().parents)), None)
         if own and here and own != here and not from_anywhere:
             raise Problem(
                 f"This rlgrade belongs to the course in {own}. For the one in {here}, run "
@@ -75,7 +79,7 @@ class Course:
         names = self.names()
         if wanted:
             key = Path(wanted).name.lower()
-            names = [name for name in names if key in (name, *name.lower().split("_", 1))]
+            names = [name for name in names if key in names_for(name.lower())]
             if len(names) != 1:
                 raise Problem(
                     f"No homework is called {wanted!r}. Choose from: {', '.join(self.names())}"
@@ -89,7 +93,7 @@ class Course:
         return [one for one in loaded if not having or {*having} & {*one.exercises, QUESTIONS}]
 
     def _mentions(self, homework: str, exercises: Collection[str]) -> bool:
-        """If its folder never does, the homework need not be loaded, which saves slow imports."""
+        """Do its files name any of these? If not, it need not be loaded, which is slow."""
         texts = [path.read_bytes() for path in (self.assignments / homework).glob("*.py")]
         return any(name.encode() in text for name in exercises for text in texts)
 

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autograder.model.course import RELEASED
+from autograder.model.course import RELEASED, names_for
 from autograder.model.errors import Problem
 from autograder.model.homework import QUESTIONS, Homework
 
@@ -69,10 +69,10 @@ def read_policy(root: Path, homework: Homework) -> Policy:
     try:
         data = tomllib.loads((root / POLICY).read_text("utf-8-sig"))
         settings = {key: value for key, value in data.items() if key in vars(Policy())}
-        for key in data.keys() - settings.keys():
+        for key in [key for key in data if key not in settings]:  # in the file's order
             if not isinstance(data[key], dict) or not _is_homework(root, key):
                 raise ValueError(f"`{key}` is neither a homework nor a setting{_near(key)}")
-            if key in (homework.name, *homework.name.split("_", 1)):
+            if key in names_for(homework.name):
                 settings |= data[key]
         return Policy(**{key: _checked(key, value, homework) for key, value in settings.items()})
     except (ValueError, TypeError, AttributeError) as error:
@@ -82,7 +82,7 @@ def read_policy(root: Path, homework: Homework) -> Policy:
 def _is_homework(root: Path, key: str) -> bool:
     if (root / "assignments" / RELEASED).exists():  # a zip has only its own
         return True
-    return any(key in (one.name, *one.name.split("_", 1)) for one in root.glob("assignments/*"))
+    return any(key in names_for(one.name) for one in root.glob("assignments/*"))
 
 
 def _near(key: str) -> str:
@@ -128,10 +128,8 @@ def _override(given: Any, homework: Homework) -> Override:
     amounts = [table[key] for key in ("score", "add") if key in table]
     texts = all(isinstance(table.get(key), str) and table[key] for key in ("student", "reason"))
     known = table.get("exercise", "") in ("", QUESTIONS, *homework.exercises)
-    if (
-        not (texts and known and len(amounts) == 1 and _is_number(amounts[0]))
-        or table.keys() - Override._fields
-    ):
+    has_amount = len(amounts) == 1 and _is_number(amounts[0])
+    if not (texts and known and has_amount) or table.keys() - Override._fields:
         raise ValueError(
             "an override needs `student` and `reason` in quotes, a number for `score` or `add`, "
             f"and at most an `exercise` of {homework.name}. This one has {given}."
