@@ -9,6 +9,7 @@ import pytest
 from autograder.judge.exam import Exam
 from autograder.report import text
 from autograder.report.gradescope import results_json
+from autograder.scoring.score import points_passed
 from benchmarks import repair
 from tests.support import (
     HOMEWORKS,
@@ -376,7 +377,8 @@ STEP_CAP, NO_MASK = ("while True:", "for _ in range(200):"), ("r if terminated e
 def test_a_cap_and_a_decay_are_found_beside_the_bug_that_would_hide_them(tmp_path):
     result = result_of(tmp_path, "sarsa", SARSA, DECAY, STEP_CAP, NO_MASK)
     assert result.lines == [10, 13, 18] and result.names == ["bootstraps past termination"]
-    assert share(result) == round(result.earned / result.worth, 2) > 0.495  # more than the table
+    earned = points_passed(result.checks)
+    assert share(result) == round(earned / result.worth, 2) > 0.495  # more than the table
 
 
 def test_a_large_number_that_is_no_limit_is_left_alone(tmp_path):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 Table = np.ndarray[Any, Any]
-# What acting code did, in order: an action as itself, a chosen start state s as -1 - s.
+# What code did in an environment, in order: an action as itself, a chosen start state s as -1 - s.
 Events = tuple[int, ...]
 Frame = tuple[str, int, str]  # file, line, function
 
@@ -84,7 +84,7 @@ class Fault(NamedTuple):
 ERROR, BAD_RESULT, NOT_STARTED = "error", "bad result", "not started"
 ARITHMETIC = "arithmetic"  # an error such as dividing by zero, where numpy might have given NaN
 TIMEOUT, CRASH, OUT_OF_TIME = "timeout", "crash", "out of time"
-ACCIDENTS = (TIMEOUT, CRASH, OUT_OF_TIME)  # these cost the worker its life
+ACCIDENTS = (TIMEOUT, CRASH, OUT_OF_TIME)  # after these, the worker is ended
 CONCLUSIVE = (ERROR, BAD_RESULT, NOT_STARTED, *ACCIDENTS)  # more cases would tell no more
 
 
@@ -102,6 +102,11 @@ class Reply(NamedTuple):
     parts: Sequence[Table] = ()
     events: Events = ()
     fault: Fault | None = None
+
+    @property
+    def fault_kind(self) -> str:
+        """Empty if the call gave a result."""
+        return self.fault.kind if self.fault else ""
 
 
 class Runner(Protocol):

@@ -21,7 +21,7 @@ class Case:
     slack: float = 0.0
     key: str = ""  # its place in a frozen answer key
     unless: list[Table] | None = None  # a result that is wrong, though within the slack
-    written: tuple[Any, ...] = ()  # `unless` and the answers, until it is known how they compare
+    written: tuple[Any, ...] = ()  # `unless`, then the answers, as the author gave them
 
 
 def expect(call: Call, *answers: Any, slack: float = 0.0, unless: Any = None) -> Case:

@@ -10,7 +10,7 @@ import numpy as np
 from autograder.model.calls import Table
 
 RISK = 5e-8  # the chance that one whole counts check fails correct code is at most this
-FOR_COUNTS, FOR_CONVERGENCE = 8e-7, 1.5e-7  # and that any of one homework's does
+FOR_COUNTS, FOR_CONVERGENCE = 8e-7, 1.5e-7  # the same, for all such checks of one homework
 
 
 class Count(NamedTuple):

@@ -25,14 +25,13 @@ class Diagnosis(NamedTuple):
     minor_bugs: int = 0
     explained: bool = False  # they account for all that is wrong
     repaired: bool = False  # and edits at the spots make every check pass
-    idle: bool = False  # its results owe nothing to any work: a constant, an argument handed back
+    idle: bool = False  # it only returns a constant, or one of its arguments
     plays: bool = False  # it plays its episodes to their ends
     results_right: float = 0  # the share of its several results that are always right
     substance: float = 1  # less than 1 for code that is far too short to do the work
     likeness: float = 0  # from 0 to 1: how much of the right behaviour it has, bugs found aside
-    # Other exercises: whose bugs were put right for this one; that is the cause; that may be.
-    excused: tuple[str, ...] = ()
-    blames: str = ""
-    suspects: tuple[str, ...] = ()
-    detail: str = ""  # the first failure, opened up
+    excused: tuple[str, ...] = ()  # other exercises, whose bugs were put right to judge this one
+    blames: str = ""  # another exercise, whose failure is the cause of this one's
+    suspects: tuple[str, ...] = ()  # failing exercises that it calls, which may be the cause
+    detail: str = ""  # what is shown under the first failed check
     printed: str | None = None  # by the call that is shown there

@@ -22,8 +22,11 @@ def in_course_files(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         frames.append((error.filename or "", error.lineno, (error.text or "").strip()))
     for file, number, line in reversed(frames):
-        found = re.search(r"(assignments|solutions)[/\\][^/\\]*[/\\]?[^/\\]*\.py$", file)
-        if found or ((solution := re.fullmatch(r"<(\w+)>", file)) and solution[1] != "string"):
-            place = f"{found[0]}:{number}: {line}" if found else f"the solution of {file[1:-1]}"
-            return f"Put right {place}\n{format_exception_only(error)[-1].strip()}"
+        if found := re.search(r"(assignments|solutions)[/\\][^/\\]*[/\\]?[^/\\]*\.py$", file):
+            place = f"{found[0]}:{number}: {line}"
+        elif re.fullmatch(r"<\w+>", file) and file != "<string>":  # compiled by `Program`
+            place = f"the solution of {file[1:-1]}"
+        else:
+            continue
+        return f"Put right {place}\n{format_exception_only(error)[-1].strip()}"
     return ""

@@ -31,7 +31,7 @@ class Finding(NamedTuple):
     check: Check
     status: str = WAIT
     trials: tuple[Trial, ...] = ()
-    wrong: Trial | None = None  # the first of them that was
+    wrong: Trial | None = None  # the first wrong one of those trials
     fault: Fault | None = None  # what ended a counts or convergence check
     counts: tuple[Count, ...] | None = None
     runs: Runs | None = None
@@ -39,9 +39,14 @@ class Finding(NamedTuple):
     first_call: Call | None = None  # of a counts or convergence check
     memorised: bool = False  # it passed its usual cases, and then failed fresh ones
 
+    @property
+    def first_fault(self) -> Fault | None:
+        """The fault with which it failed, whatever the kind of check."""
+        return self.wrong.reply.fault if self.wrong else self.fault
+
 
 class Evidence(NamedTuple):
-    findings: tuple[Finding, ...]  # the core's first
+    findings: tuple[Finding, ...]  # one for each check, in the order of `Exercise.in_order`
     answered: bool = False  # some call returned a result
     accidents: int = 0
     timed_out: bool = False
@@ -57,9 +62,9 @@ class Evidence(NamedTuple):
 
     @property
     def behaviour(self) -> str:
-        """Everyone gets the same cases, so programs with one bug give the same results on them.
+        """A hash of how it fails. Everyone gets the same cases, so one bug gives one hash.
 
-        Those of code that acts depend on its draws, so there only the checks' verdicts count.
+        Results in an environment depend on the code's draws, so there only the verdicts count.
         """
         if not self.failed:
             return ""

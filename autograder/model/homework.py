@@ -20,7 +20,7 @@ ONE_OPTION, ALL_OPTIONS, NUMBER, WRITTEN = "one option", "all options", "number"
 
 
 class Check(NamedTuple):
-    """One narrow claim. The first line of its function's docstring is the line in the report."""
+    """One narrow test. The first line of its function's docstring is the line in the report."""
 
     kind: str
     function: Callable[..., Any]
@@ -57,7 +57,8 @@ class Exercise:
         tolerance: float,
         building_block: bool,
     ) -> None:
-        self.origin, self.building_block = origin, building_block  # where it was written
+        self.origin = origin  # the homework that it was written for
+        self.building_block = building_block
         self.example_makers: list[Check] = []
         self.name, self.points, self.tolerance = name, points, tolerance
         self.returns = [one.strip() for one in (returns or "the result").split(",")]
@@ -272,7 +273,9 @@ class Homework:
         if not isinstance(exercise, Exercise):
             raise TypeError("include() takes an exercise that is imported from another checks.py.")
         own = copy.copy(exercise)
-        own.checks, own.points = list(own.checks), own.points if points is None else points
+        own.checks = list(own.checks)
+        if points is not None:
+            own.points = points
         self.seconds_per_exercise = max(self.seconds_per_exercise, own.origin.seconds_per_exercise)
         self.packages = list(dict.fromkeys([*self.packages, *own.origin.packages]))
         return self._add(own, left_out=points == 0 or not (own.points or own.optional))

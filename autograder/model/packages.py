@@ -3,12 +3,7 @@
 import re
 
 FOR_STUDENTS = ["numpy", "gymnasium", "matplotlib", "tqdm"]  # unless a homework says otherwise
-IN_NOTEBOOKS = [
-    "numpy",
-    "gymnasium",
-    "matplotlib",
-    "psutil",
-]  # what the grader needs inside a kernel
+IN_NOTEBOOKS = ["numpy", "gymnasium", "matplotlib", "psutil"]  # for the grader inside a kernel
 _FOR_GRADING = [*IN_NOTEBOOKS, "gradescope-utils", "nbformat"]
 ON_SERVER = [*_FOR_GRADING, "py-landlock", "pyseccomp"]
 IN_HANDOUT = [*_FOR_GRADING, "jinja2", "pytest", "rich", "watchfiles"]

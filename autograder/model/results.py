@@ -78,10 +78,6 @@ class ExerciseResult:
         return list(dict.fromkeys(spot.line for spot in self.spots))
 
     @property
-    def earned(self) -> float:
-        return round(sum(check.worth for check in self.checks if check.status == PASS), 6)
-
-    @property
     def passed(self) -> bool:
         return all(check.status in (PASS, SERVER) for check in self.checks)
 

@@ -7,9 +7,8 @@ import numpy as np
 
 def generator(*keys: object) -> np.random.Generator:
     """A stream of its own for each list of keys, so that no check's cases depend on another's."""
-    return np.random.default_rng(
-        int.from_bytes(hashlib.sha256(repr(keys).encode()).digest(), "big")
-    )
+    digest = hashlib.sha256(repr(keys).encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest, "big"))
 
 
 def fingerprint(*texts: object) -> str:

@@ -76,7 +76,7 @@ class Graded(Recorder):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         if self._chance is not None:
-            if self.log and not self._played:
+            if self.log and not self._played:  # a second reset in a row draws the same again
                 self._chance.state = self._before_reset  # type: ignore[has-type]
             self._before_reset = self._chance.state
         return super().reset(options=options)

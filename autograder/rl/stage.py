@@ -113,9 +113,8 @@ def episodes_of(call: Call, events: Events) -> list[Episode]:
 def cuts_short(call: Call) -> bool:
     """Does the call have an episode that only a time limit ends?"""
     scripts = getattr(call.env, "episodes", ())
-    return any(one[2] == "truncated" for one in scripts) or not all(
-        one[-1].terminated for one in _log_of(call)
-    )
+    truncated = any(ending == "truncated" for _, _, ending in scripts)
+    return truncated or not all(episode[-1].terminated for episode in _log_of(call))
 
 
 def until(call: Call, n_episodes: int, n_steps: int) -> Call:

@@ -122,9 +122,7 @@ class World(WorldAdapter):
             yield _with_scripts(value, scripts)
 
     def rounded(self, value: Any) -> Any:
-        scripts = [
-            (states, round_numbers(paid), ending) for states, paid, ending in _scripts(value)
-        ]
+        scripts = [(states, round_numbers(paid), end) for states, paid, end in _scripts(value)]
         return _with_scripts(value, scripts) if scripts else value
 
     def keywords(self, value: Any) -> dict[str, Any]:
@@ -181,7 +179,7 @@ class World(WorldAdapter):
 
 
 def _entry(step: Step) -> tuple[int, ...]:
-    """None of a table's, if the state is not a number."""
+    """The index that it updates in a table. Empty if the state is not a number."""
     return step[:2] if isinstance(step.state, int | np.integer) else ()
 
 

@@ -84,11 +84,8 @@ def fault_of(error: BaseException) -> Fault:
     if rule := rule_broken(error):
         return Fault(rule, str(error), frames)
     if isinstance(error, NotImplementedError):
-        return Fault(
-            NOT_STARTED,
-            "It reached `raise NotImplementedError`. Replace that line with your code.",
-            frames,
-        )
+        message = "It reached `raise NotImplementedError`. Replace that line with your code."
+        return Fault(NOT_STARTED, message, frames)
     if isinstance(error, MemoryError):
         return Fault(CRASH, "It ran out of memory. Does something grow without end?", frames)
     if isinstance(error, SystemExit):
@@ -143,7 +140,7 @@ def read_answers(names: Mapping[str, Any]) -> dict[str, str]:
 
 
 class InProcess:
-    """A runner without limits or walls: for trusted code, debuggers and notebooks."""
+    """A runner without limits or confinement: for trusted code, debuggers and notebooks."""
 
     def __init__(self, names: Mapping[str, Any]) -> None:
         self.names = names

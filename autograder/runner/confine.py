@@ -1,4 +1,4 @@
-"""Wall the current process in, for good. docs/security.md says what the walls keep out."""
+"""Confine the current process, for good. docs/security.md says what it can then not do."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from py_landlock import AccessFs
 SYSTEM_FILES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/zoneinfo"]
 SYSTEM_FILES += ["/etc/ld.so.cache", "/etc/localtime", "/dev/urandom"]
 
-# What computing, importing, threads and files in the worker's own folder need. Among the rest:
+# What computing, importing, threads and files in the worker's own folder need. All else is refused:
 # sockets, new processes, signals to others, tracing, shared memory, and changing owners or modes.
 SYSCALLS = """
     read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 fsync fdatasync ftruncate
@@ -56,9 +56,7 @@ def confine(room: Path, secrets: list[Path]) -> None:
     if landlock and _can_read(Path(__file__)):
         raise CannotConfine("Landlock did not hide the grader's files")
     if not landlock:
-        if exposed := [
-            secret for secret in secrets if os.access(secret, os.X_OK) or _can_read(secret)
-        ]:
+        if exposed := [one for one in secrets if os.access(one, os.X_OK) or _can_read(one)]:
             raise CannotConfine(f"this kernel has no Landlock, and {exposed[0]} could be read")
         if not all(os.access(path, os.X_OK) for path in libraries):
             raise CannotConfine("this kernel has no Landlock, and only root can read this Python")

@@ -1,6 +1,6 @@
-"""Where there are no walls: keep experiments from doing harm, and warn of what the server refuses.
+"""In an unconfined worker: keep experiments from doing harm, and warn of what the server refuses.
 
-It keeps out nobody who tries.
+It guards against slips, and is no defence against an attack.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""What a submission's `import` gives it: the same wherever it is graded. This is not a wall."""
+"""What a submission's `import` gives it: the same wherever it is graded. It is no defence."""
 
 from __future__ import annotations
 
@@ -27,16 +27,14 @@ class Imports:
         if path or name in self._allowed:
             return
         frame = sys._getframe(1)
-        while frame.f_back and frame.f_globals.get("__name__", "").startswith(
-            ("importlib", __name__)
-        ):
+        machinery = "importlib", __name__
+        while frame.f_back and frame.f_globals.get("__name__", "").startswith(machinery):
             frame = frame.f_back
-        own = (
-            frame.f_builtins.get("__import__") == self.quietly
-            or self.room in frame.f_code.co_filename
-        )
-        mine = [one for one in sys.path if self.room in os.path.abspath(one)] if own else []
-        if own and not PathFinder.find_spec(name, mine):
+        has_our_import = frame.f_builtins.get("__import__") == self.quietly
+        if not (has_our_import or self.room in frame.f_code.co_filename):
+            return  # a library is importing it, and not the student
+        folders = [one for one in sys.path if self.room in os.path.abspath(one)]
+        if not PathFinder.find_spec(name, folders):
             raise ModuleNotFoundError(
                 f"`{name}` is not on the grading server, nor among your files. The server has "
                 f"Python's own modules, {', '.join(self.packages)} and shared.",
@@ -65,12 +63,8 @@ class Imports:
 def _plain_bars() -> None:
     """A notebook's progress bars need widgets. Plain ones take the same calls."""
     tqdm = import_module("tqdm")
-    bars = {
-        "tqdm": tqdm.tqdm,
-        "tqdm_notebook": tqdm.tqdm,
-        "trange": tqdm.trange,
-        "tnrange": tqdm.trange,
-    }
+    bars = dict.fromkeys(["tqdm", "tqdm_notebook"], tqdm.tqdm)
+    bars |= dict.fromkeys(["trange", "tnrange"], tqdm.trange)
     for part in ("notebook", "autonotebook", "gui"):
         if f"tqdm.{part}" not in sys.modules:
             module = sys.modules[f"tqdm.{part}"] = ModuleType(f"tqdm.{part}")

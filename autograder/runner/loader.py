@@ -96,12 +96,12 @@ class Loader:
         self._undo.close()
 
     def note(self, message: str) -> None:
-        """Of the statement that is running."""
+        """Record a problem with the top-level statement that is running."""
         if self._timer.running:
             self.problems.append((*self._at, message))
 
     def run_file(self, path: str | Path, names: Names, also_in: Names | None = None) -> bool:
-        """False if it is no file of the plan. Its names may then be copied to `also_in`."""
+        """False if it is no file of the plan. `also_in` is where `%run` will copy its names."""
         place = Path(os.path.abspath(path)).as_posix().removeprefix(f"{self.room.as_posix()}/")
         if place not in self.plan["units"]:
             return False
@@ -109,9 +109,8 @@ class Loader:
         shell = Shell(names, self.note, self.run_file)
         extras = {"display": Nothing(), "get_ipython": lambda: shell, "__showing__": showing}
         names["__builtins__"] = vars(builtins) | extras | {"__import__": self._imports.quietly}
-        units = [
-            Unit(f, text, ast.parse(text), [], at) for f, text, at in self.plan["units"][place]
-        ]
+        cells = self.plan["units"][place]
+        units = [Unit(label, text, ast.parse(text), [], at) for label, text, at in cells]
         for unit in units:  # for `inspect.getsource`
             linecache.cache[unit.label] = 0, None, unit.text.splitlines(True), unit.label
         self._run(statements_of(units), names, is_main=place == self.plan["main"])
@@ -125,6 +124,7 @@ class Loader:
         called = exercises.union(*(one.calls_later for one in needed if one.is_definition))
         unreadable = {name: refusing(text) for name, text in self.plan["broken"].items() if name}
         names.update(unreadable)
+        # For each name that the exercises need: the value to keep, and where a worse one came in.
         best = {name: names.get(name, getattr(builtins, name, MISSING)) for name in wanted}
         seen, replaced = dict(best), dict[str, tuple[str, int]]()
         for one in statements:
@@ -144,12 +144,14 @@ class Loader:
                         replaced.pop(name, None)
         for name, place in replaced.items():
             names[name] = best[name]
-            self.problems += [(*place, KEPT.format(name))] * (name not in unreadable)
+            if name not in unreadable:
+                self.problems.append((*place, KEPT.format(name)))
         for name in names.keys() - wanted:  # what an experiment left must not fill the memory
             if type(names[name]).__name__ == "ndarray" and names[name].nbytes > LARGE:
                 del names[name]
 
     def _is_worse(self, new: object, old: object, is_called: bool) -> bool:
+        """Does a stub replace finished work, or some other value a module or a needed function?"""
         if old is MISSING or any(old is stub for stub in self._stubs):
             return False
         if isinstance(old, ModuleType):
@@ -200,8 +202,9 @@ def _execute(node: ast.stmt, file: str, names: Names) -> None:
 
 def _inside(node: ast.stmt) -> Iterator[ast.stmt]:
     """The simple statements and the definitions within an `if`, a `try` or a `with`."""
-    for inner in node.body if isinstance(node, ast.If | ast.Try | ast.With) else ():
-        yield from _inside(inner) if isinstance(inner, ast.If | ast.Try) else [inner]
+    if isinstance(node, ast.If | ast.Try | ast.With):
+        for inner in node.body:
+            yield from _inside(inner) if isinstance(inner, ast.If | ast.Try) else [inner]
 
 
 def _one_import_at_a_time(node: ast.stmt) -> Iterator[ast.stmt]:

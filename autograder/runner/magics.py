@@ -18,6 +18,7 @@ from autograder.source.dialects import WRAPPERS
 HARMLESS = {*WRAPPERS, "writefile", "file", "timeit", "matplotlib", "config", "precision", "xmode"}
 HARMLESS |= {"load_ext", "reload_ext", "autoreload", "pwd", "ls", "cat", "who", "whos", "pdb"}
 HARMLESS |= {"html", "HTML", "markdown", "latex", "javascript", "js", "svg", "history"}
+VARIABLE = re.compile(r"\$(\w+)|\{(\w+)\}")
 
 
 class Shell(Nothing):
@@ -33,15 +34,16 @@ class Shell(Nothing):
     getoutput = system
 
     def magic(self, line: str) -> None:
-        self.run_line_magic(*line.lstrip("%").partition(" ")[::2])
+        name, _, rest = line.lstrip("%").partition(" ")
+        self.run_line_magic(name, rest)
 
     def run_cell_magic(self, name: str, line: str = "", cell: str = "") -> None:
         if name not in HARMLESS:
             self._note(f"`%{name}` is not run while grading.")
 
     def run_line_magic(self, name: str, line: str = "") -> None:
-        line = re.sub(
-            r"\$(\w+)|\{(\w+)\}", lambda m: str(self.user_ns.get(m[1] or m[2], m[0])), line
+        line = VARIABLE.sub(
+            lambda found: str(self.user_ns.get(found[1] or found[2], found[0])), line
         )
         if name == "run":
             self._run(shlex.split(line.replace("\\", "/"), comments=True))

@@ -63,8 +63,10 @@ def showing() -> AbstractContextManager[object]:
 
 
 def compiled(tree: ast.Module, file: str, flags: int = 0) -> CodeType:
-    """With each statement that only prints inside `with showing():`, so that what any other
-    statement makes of a table stays as it would be."""
+    """Compile, with each statement that only prints put inside `with showing():`.
+
+    So tables are cut short only where they are printed, and `str(table)` stays whole elsewhere.
+    """
     for node in [tree, *statements_in(tree.body)]:
         for block in ("body", "orelse"):
             body = getattr(node, block, [])
@@ -73,7 +75,9 @@ def compiled(tree: ast.Module, file: str, flags: int = 0) -> CodeType:
                     outer = ast.parse("with __showing__(): pass").body[0]
                     for part in ast.walk(outer):
                         ast.copy_location(part, one)
-                    outer.body, one.is_wrapped, body[index] = [one], True, outer  # type: ignore[attr-defined]
+                    one.is_wrapped = True
+                    outer.body = [one]  # type: ignore[attr-defined]
+                    body[index] = outer
     code: CodeType = compile(tree, file, "exec", flags, dont_inherit=True)
     return code
 

@@ -28,9 +28,7 @@ from autograder.runner.calling import execute, look_up
 from autograder.runner.loader import Names
 from autograder.runner.output import compiled
 
-Piece = tuple[
-    str, str, str
-]  # a top-level statement: its file, a name for it in tracebacks, its text
+Piece = tuple[str, str, str]  # a top-level statement: its file, its name in tracebacks, its text
 ENDLESS = "It did not stop. Is a loop endless?"
 ENOUGH_LOOKS = 12  # at one expression, to learn what kinds of value it has
 
@@ -101,8 +99,9 @@ class Patcher:
     def at(self, key: str, names: dict[str, Any]) -> None:
         """Note that a line was reached, and which local names it has."""
         self.see(key, None)
-        for name, value in names.items() if self._looks[key] <= ENOUGH_LOOKS else ():
-            self.see(f"{key} {name}", value)
+        if self._looks[key] <= ENOUGH_LOOKS:
+            for name, value in names.items():
+                self.see(f"{key} {name}", value)
 
     def lent(self, name: str) -> Callable[..., Any]:
         def borrowed(*args: Any, **kwargs: Any) -> Any:

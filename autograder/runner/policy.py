@@ -17,7 +17,7 @@ T = TypeVar("T")
 def within_walls(course: Course, path: Path, trust: bool, work: Callable[[Sandbox], T]) -> T:
     """Do `work` on the code at `path`, confined wherever there are solutions to protect.
 
-    If that cannot be had, the course's own files are run with a warning, and others refused.
+    Where that is impossible, the course's own files are run with a warning, and others refused.
     """
     if trust or not course.has_solutions:
         return work(Sandbox(course.root))

@@ -24,7 +24,7 @@ def lay_out(files: dict[str, bytes], room: Path) -> None:
 
 @contextmanager
 def loaded_here(plan: dict[str, Any], files: dict[str, bytes]) -> Iterator[Names]:
-    """In this process, with no limits or walls: for debuggers, and for code that is trusted."""
+    """In this process, with no limits or confinement: for debuggers, and for trusted code."""
     with TemporaryDirectory(prefix="rlgrade-", ignore_cleanup_errors=True) as folder:
         lay_out(files, Path(folder))
         loader = Loader(plan, Path(folder).resolve())

@@ -25,9 +25,8 @@ class Nothing:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") and name not in ("__version__", "__name__"):
             raise AttributeError(name)
-        return {"subplots": _subplots, "__version__": "3", "__name__": "nothing"}.get(
-            name, Nothing()
-        )
+        special = {"subplots": _subplots, "__version__": "3", "__name__": "nothing"}
+        return special.get(name, Nothing())
 
     def __call__(self, *args: Any, **kwargs: Any) -> Nothing:
         return Nothing()
@@ -62,7 +61,9 @@ for _name in (*OPERATIONS.split(), "radd", "rsub", "rmul", "rtruediv", "ror"):
 def _subplots(nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **others: Any) -> Any:
     axes = np.empty((nrows, ncols), object)
     axes.fill(Nothing())
-    return Nothing(), axes if not squeeze else Nothing() if axes.size == 1 else axes.squeeze()
+    if not squeeze:
+        return Nothing(), axes
+    return Nothing(), Nothing() if axes.size == 1 else axes.squeeze()
 
 
 def star_of(module: str) -> dict[str, Any]:
@@ -72,16 +73,12 @@ def star_of(module: str) -> dict[str, Any]:
         for part in (np, np.random, np.linalg):
             names |= {name: getattr(part, name) for name in part.__all__}
         names |= {"np": np, "numpy": np, "plt": Nothing(), "mpl": Nothing(), "cm": Nothing()}
-        # pylab leaves these to Python.
-        names = {
-            key: names[key] for key in names.keys() - {"abs", "bool", "max", "min", "pow", "round"}
-        }
+        for name in ("abs", "bool", "max", "min", "pow", "round"):  # pylab leaves these to Python
+            names.pop(name, None)
     if module in ("pylab", "matplotlib.pyplot") and (spec := find_spec("matplotlib")):
         source = Path(str(spec.origin)).with_name("pyplot.py").read_text("utf-8")
         drawing = [*re.findall(r"(?m)^def ([a-z]\w*)", source), "rcParams"]
         names |= {name: getattr(Nothing(), name) for name in drawing}
     if module == "IPython.display":
-        names |= {
-            name: Nothing() for name in ("display", "clear_output", "HTML", "Image", "Markdown")
-        }
+        names = {one: Nothing() for one in ("display", "clear_output", "HTML", "Image", "Markdown")}
     return names

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-# CPU seconds for one statement, and for all together: of those that are needed, and of the others.
+# CPU seconds for one statement and for all together, by whether an exercise needs the statement.
 EACH, ALL = {True: 4.0, False: 0.25}, {True: 8.0, False: 0.75}
 LEAST, TICK = 0.04, 0.01  # however much the others have taken, a quick statement still runs
 

@@ -47,7 +47,7 @@ def tidy(source: str) -> str:
             case ast.FunctionDef(body=body) | ast.ClassDef(body=body) | ast.Module(body=body):
                 if ast.get_docstring(node) is not None:
                     first, last = body[0].lineno - 1, body[0].end_lineno or 0
-                    kept = lines[first][: body[0].col_offset] + b"pass" * (len(body) == 1)
+                    kept = lines[first][: body[0].col_offset] + (b"" if body[1:] else b"pass")
                     lines[first:last] = [kept, *[b""] * (last - first - 1)]
     return "".join(_pieces(b"\n".join(lines).decode())).strip() + "\n"
 

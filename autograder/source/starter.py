@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from autograder.model.errors import Problem
-from autograder.source.syntax import statements_in
+from autograder.source.syntax import first_line, statements_in
 
 BEGIN, END = "# BEGIN GIVEN", "# END GIVEN"
 TODO = "raise NotImplementedError  # Replace this line"
@@ -30,15 +30,11 @@ def _read(source: str) -> tuple[ast.Module, list[str], frozenset[int]]:
     return ast.parse(source), lines, frozenset(given)
 
 
-def _first_line(node: ast.stmt) -> int:
-    return min(one.lineno for one in [node, *getattr(node, "decorator_list", ())])
-
-
 def given_at_top(source: str) -> list[str]:
     """The helpers and constants that are handed out whole."""
     tree, lines, given = _read(source)
     return [
-        "\n".join(lines[_first_line(node) : (node.end_lineno or 0) + 1])
+        "\n".join(lines[first_line(node) : (node.end_lineno or 0) + 1])
         for node in tree.body
         if node.lineno in given and not isinstance(node, ast.Import | ast.ImportFrom)
     ]
@@ -51,10 +47,8 @@ def stub_of(source: str, name: str) -> str:
         raise Problem(f"The solution needs a function or class {name} with a docstring.")
     if node.lineno in given:
         raise Problem(f"All of {name} is given. Put the `{BEGIN}` inside it.")
-    whole = _cut(node, lines, given, f"{TODO}, then: make grade ONLY={name}")
-    text = "\n".join(
-        one if len(one) <= 100 else re.sub(", then: make .*", ".", one) for one in whole
-    )
+    cut = _cut(node, lines, given, f"{TODO}, then: make grade ONLY={name}")
+    text = "\n".join(one if len(one) <= 100 else re.sub(", then: make .*", ".", one) for one in cut)
     try:
         ast.parse(text)
     except SyntaxError as error:
@@ -68,16 +62,18 @@ def stub_of(source: str, name: str) -> str:
 def _cut(
     node: ast.FunctionDef | ast.ClassDef, lines: list[str], given: frozenset[int], todo: str
 ) -> Iterator[str]:
-    body = node.body[bool(ast.get_docstring(node)) :]
-    head_end = (node.body[0].end_lineno or 0) if body != node.body else _first_line(body[0]) - 1
+    if ast.get_docstring(node):
+        body, head_end = node.body[1:], node.body[0].end_lineno or 0
+    else:
+        body, head_end = node.body, first_line(node.body[0]) - 1
     while lines[head_end].lstrip()[:1] in ("#", ""):  # a comment here is about the solution
         head_end -= 1
     keeps_decorators = node.col_offset or isinstance(node, ast.ClassDef)
-    yield from lines[_first_line(node) if keeps_decorators else node.lineno : head_end + 1]
+    yield from lines[first_line(node) if keeps_decorators else node.lineno : head_end + 1]
     if isinstance(node, ast.ClassDef):
         for one in body:
             if one.lineno in given:
-                yield from ["", *lines[_first_line(one) : (one.end_lineno or 0) + 1]]
+                yield from ["", *lines[first_line(one) : (one.end_lineno or 0) + 1]]
             elif (isinstance(one, ast.FunctionDef) and one.name[0] != "_") or _is_special(one):
                 yield from ["", *_cut(one, lines, given, todo)]  # type: ignore[arg-type]
         return

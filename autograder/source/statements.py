@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from autograder.model.packages import PROVIDED
-from autograder.source.syntax import Unit
+from autograder.source.syntax import Unit, first_line
 
 SEEDERS = {"seed", "default_rng", "RandomState", "Random", "PCG64", "MT19937", "SeedSequence"}
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -38,13 +38,17 @@ class Statement:
     def imports_own_star(self) -> bool:
         """`from helper import *` or `%run helper`, which may bring in any exercise."""
         libraries = {*sys.stdlib_module_names, *PROVIDED}
-        return "*" in self.binds and not any(
-            name.split(".")[0] in libraries for name in self.imports
-        )
+        is_library = any(name.split(".")[0] in libraries for name in self.imports)
+        return "*" in self.binds and not is_library
 
     @property
     def is_definition(self) -> bool:
         return isinstance(self.node, ast.FunctionDef | ast.ClassDef)
+
+    @property
+    def is_constant(self) -> bool:
+        """As in `GAMMA = 0.9`."""
+        return isinstance(getattr(self.node, "value", None), ast.Constant)
 
     @property
     def is_stub(self) -> bool:
@@ -53,9 +57,8 @@ class Statement:
             case ast.FunctionDef(body=body):
                 return all(map(_does_nothing, body))
             case ast.ClassDef(body=body) if any(isinstance(one, ast.FunctionDef) for one in body):
-                return all(
-                    _does_nothing(one) for inner in body for one in getattr(inner, "body", [inner])
-                )
+                inside = (one for inner in body for one in getattr(inner, "body", [inner]))
+                return all(map(_does_nothing, inside))
             case ast.Assign(value=ast.Dict(values=values)):
                 return all(isinstance(one, ast.Constant) and one.value is None for one in values)
         return False
@@ -63,8 +66,8 @@ class Statement:
     @property
     def text(self) -> str:
         """Its whole lines, with any decorators."""
-        first = min(one.lineno for one in [self.node, *getattr(self.node, "decorator_list", ())])
-        return "\n".join(self.unit.text.split("\n")[first - 1 : self.node.end_lineno])
+        lines = self.unit.text.split("\n")
+        return "\n".join(lines[first_line(self.node) - 1 : self.node.end_lineno])
 
 
 def _does_nothing(node: ast.stmt) -> bool:
@@ -114,9 +117,8 @@ def _scan(
             waiting += [*node.args.defaults, *filter(None, node.args.kw_defaults)]
             body = node.body if isinstance(node.body, list) else [node.body]
             inner, own = _scan(statement, body, later=True)
-            arguments = {
-                arg.arg for arg in ast.iter_child_nodes(node.args) if isinstance(arg, ast.arg)
-            }
+            signature = ast.iter_child_nodes(node.args)
+            arguments = {one.arg for one in signature if isinstance(one, ast.arg)}
             reads |= inner - own - arguments
         elif isinstance(node, ast.ClassDef):
             reads |= _scan(statement, [*node.bases, *node.keywords, *node.body], later)[0]
@@ -186,8 +188,7 @@ def needed_for(statements: list[Statement], names: set[str], exercises: set[str]
     found = closure(statements, names)
     tables = {"exec", "globals", "setattr", "importlib"}  # these can reach any name
     for one in found:
-        is_constant = isinstance(getattr(one.node, "value", None), ast.Constant)
-        if one.changes or not (one.is_definition or one.is_import or is_constant):
+        if one.changes or not (one.is_definition or one.is_import or one.is_constant):
             tables |= one.binds - exercises
     functions = [one for one in statements if one.is_definition and not one.binds & exercises]
     while more := {name for one in functions if one.reads & tables for name in one.binds} - tables:

@@ -17,6 +17,7 @@ DEFINES = re.compile(
 )
 DEFINITION = re.compile(r"\s*(def |class |@)")
 TOP_LEVEL = re.compile(r"\b(def|class) \w|^#|^\s*(@|[A-Z_]+ =)")
+SURE_START = re.compile(r"def |class |@|import |from |\w+ = ")
 UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
 MAX_REREAD = 2_000_000  # lines read again while joining blocks
 
@@ -82,6 +83,11 @@ def statements_in(nodes: Iterable[Any]) -> Iterator[ast.stmt]:
             yield from statements_in(getattr(node, field, ()))
 
 
+def first_line(node: ast.stmt) -> int:
+    """That of its first decorator, if it has any."""
+    return min(one.lineno for one in [node, *getattr(node, "decorator_list", ())])
+
+
 def make_readable(text: str) -> Readable:
     try:
         return Readable(text, parse(text), [])
@@ -141,14 +147,7 @@ def _is_open(error: SyntaxError, lines: list[str]) -> bool:
 
 def _broken_span(blocks: list[list[str]], start: int, end: int) -> tuple[int, list[str]]:
     """Joining did not help. Give up the joined blocks, but never another definition."""
-    stop = next(
-        (
-            i
-            for i in range(start + 1, end)
-            if re.match(r"def |class |@|import |from |\w+ = ", blocks[i][0])
-        ),
-        end,
-    )
+    stop = next((i for i in range(start + 1, end) if SURE_START.match(blocks[i][0])), end)
     return stop, [line for block in blocks[start:stop] for line in block]
 
 

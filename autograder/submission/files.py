@@ -86,9 +86,7 @@ def in_archive(source: Path | bytes, label: str) -> Files:
         if entry.escapes:
             raise Refused(f"The entry {name} of {label} leaves its folder.")
         contents.setdefault(name.parent, set()).add(name.name)
-    ours = {
-        folder for folder, names in contents.items() if folder.name and _is_ours(folder.name, names)
-    }
+    ours = {one for one, names in contents.items() if one.name and _is_ours(one.name, names)}
     files: Files = {}
     for name, entry in entries.items():
         if entry.is_folder or any(map(is_junk, name.parts)) or ours.intersection(name.parents):

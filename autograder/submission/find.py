@@ -17,6 +17,7 @@ from autograder.submission.upload import Upload
 
 CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
 COURSE_FILES = ("checks.py", "cases.py", "figures.py", "mistakes.py", "page.py", "tasks.py")
+COMMENTED_CELL = re.compile(r"(?m)^# %%\w.*(?:\n#.*)+")
 MAX_CANDIDATES = 20
 
 
@@ -27,14 +28,14 @@ class NotFound(Refused):
 class Candidate(NamedTuple):
     code: Code
     work: set[str]  # the exercises that are more than stubs, and the answers if there are any
-    defined: int
-    named: bool
+    defined: int  # how many of the exercises it has, stubs included
+    named: bool  # the file is named after the homework
 
 
 def find(upload: Upload, homework: Homework) -> tuple[list[Code], list[str]]:
     """The files that hold different work, the likeliest first; and notes on those not read."""
     candidates, trouble = _candidates(upload, homework)
-    for _ in range(2):
+    for _ in range(2):  # an archive, and one inside that
         packed = any(is_archive(name.name) for name in upload.files)
         if packed and not any(candidate.work for candidate in candidates):
             upload.files = listing.with_archives_opened(upload.files)
@@ -48,11 +49,11 @@ def find(upload: Upload, homework: Homework) -> tuple[list[Code], list[str]]:
             f"No file defines the exercises of {homework.name}. Expected {homework.module}.py or "
             f"{homework.module}.ipynb, and found {seen}."
         )
-    rivals: list[Candidate] = []
+    distinct: list[Candidate] = []
     for one in sorted(worked or candidates, key=_rank):
-        if not any(_covers(other, one) for other in rivals):
-            rivals.append(one)
-    return [one.code for one in rivals], [f"{error} It was left out." for error in trouble]
+        if not any(_covers(other, one) for other in distinct):
+            distinct.append(one)
+    return [one.code for one in distinct], [f"{error} It was left out." for error in trouble]
 
 
 def _rank(one: Candidate) -> tuple[int, bool, int, int]:
@@ -64,16 +65,15 @@ def _rank(one: Candidate) -> tuple[int, bool, int, int]:
 def _candidates(upload: Upload, homework: Homework) -> tuple[list[Candidate], list[Refused]]:
     mention = re.compile(rf"(\b|\\n)({'|'.join(homework.exercises)})\b")
     candidates, trouble = [], []
-    for name in [upload.only] if upload.only else list(upload.files):
-        if not upload.only and not CODE.search(name.name):
-            continue
+    names = [upload.only] if upload.only else [n for n in upload.files if CODE.search(n.name)]
+    for name in names:
         try:
             if upload.only or _is_named(name, homework) or mention.search(_peek(upload, name)):
                 code = upload.code(name)
                 written = [
-                    code_of(name.parent / n, code.label, c)
-                    for n, c in code.written.items()
-                    if CODE.search(n)
+                    code_of(name.parent / file, code.label, cells)
+                    for file, cells in code.written.items()
+                    if CODE.search(file)
                 ]
                 weighed = [_weigh(one, homework) for one in (code, *written)]
                 candidates += [one for one in weighed if one.defined or one.named]
@@ -88,6 +88,7 @@ def _candidates(upload: Upload, homework: Homework) -> tuple[list[Candidate], li
 
 
 def _is_mostly(one: Candidate, homework: Homework) -> bool:
+    """Are its exercises over a third of the homework's, or of its own functions?"""
     functions = sum(statement.is_definition for statement in one.code.statements)
     return 3 * one.defined > min(len(homework.required), functions)
 
@@ -99,11 +100,11 @@ def _is_named(name: PurePosixPath, homework: Homework) -> bool:
 
 
 def _peek(upload: Upload, name: PurePosixPath) -> str:
+    """The text of a file, unparsed. Empty for one of the course's own."""
     text = decode(without_outputs(listing.read(upload.files, name))).replace("\0", "")
-    is_ours = name.name in COURSE_FILES and re.search(
-        r"\b(autograder|assignments|solutions)\.", text
-    )
-    return "" if is_ours else text
+    if name.name in COURSE_FILES and re.search(r"\b(autograder|assignments|solutions)\.", text):
+        return ""
+    return text
 
 
 def _weigh(code: Code, homework: Homework) -> Candidate:
@@ -114,16 +115,15 @@ def _weigh(code: Code, homework: Homework) -> Candidate:
         # A script that only imports the exercises, to try them out, is not the work.
         if named or not statement.is_import:
             defined |= names & exercises
-            work |= set() if statement.is_stub else names & {*exercises, QUESTIONS}
+            if not statement.is_stub:
+                work |= names & {*exercises, QUESTIONS}
     work |= {one.name for unit in code.units for one in unit.broken} & exercises
     return Candidate(code, work, len(defined | work & exercises), named)
 
 
 def commented_out(code: Code) -> list[str]:
     """The functions in cells that Colab's export to `.py` has turned into comments."""
-    cells = (
-        one for unit in code.units for one in re.findall(r"(?m)^# %%\w.*(?:\n#.*)+", unit.text)
-    )
+    cells = (one for unit in code.units for one in COMMENTED_CELL.findall(unit.text))
     return [name for cell in cells for name in re.findall(r"# def (\w+)", cell)]
 
 

@@ -38,7 +38,10 @@ class Neighbours:
         for statement in code.statements:
             dynamic = {"import_module", "__import__"} & (statement.words | statement.reads)
             words = {word for text in statement.strings for word in (text, *text.split()[:3])}
-            for name in statement.imports | (words if dynamic or "*" in statement.binds else set()):
+            modules = statement.imports
+            if dynamic or "*" in statement.binds:  # any of its strings may name a module
+                modules = modules | words
+            for name in modules:
                 parts = name.split(".")
                 if re.fullmatch(r"\w+(\.\w+)*", name) and parts[0] not in self._reserved:
                     for end in range(1, len(parts) + 1):
@@ -70,9 +73,8 @@ class Neighbours:
         # A helper may be imported by its path in the handout, and then uploaded without it.
         ending = path.split("/", 2)[-1] if module.startswith("assignments.") else path
         self.upload.look_beside(ending)
-        found = [
-            name for name in self.upload.files if f"/{name}".lower().endswith(f"/{ending.lower()}")
-        ]
+        ending = f"/{ending.lower()}"
+        found = [name for name in self.upload.files if f"/{name}".lower().endswith(ending)]
         if module.split(".")[0] in sys.stdlib_module_names:
             found = [name for name in found if name == folder / path]
 
@@ -90,9 +92,8 @@ class Neighbours:
             raise Refused(f"The data files that the code names exceed {MAX_SIZE // MB} MB.")
         taken = {*self._reserved, *sys.stdlib_module_names}
         kept, left = list[PurePosixPath](), list[PurePosixPath]()
-        for name in sorted(
-            files.keys() - {self.main.name, *self.named}, key=lambda n: (files[n].size, n)
-        ):
+        unnamed = files.keys() - {self.main.name, *self.named}
+        for name in sorted(unnamed, key=lambda name: (files[name].size, name)):
             module = name.parent.name if name.stem == "__init__" else name.stem
             if name.suffix != ".ipynb" and not (name.suffix == ".py" and module in taken):
                 room -= files[name].size

@@ -35,15 +35,14 @@ class Submission:
         self.units = {filename(unit): unit for code in self.codes for unit in code.units}
 
     def place_of(self, name: PurePosixPath) -> str:
-        """Where a file lies in the worker's room. A dot in a folder would foil relative imports."""
+        """Its path in the worker's folder. A dot in a folder's name would foil relative imports."""
         inside = next(folder for folder in self.main.name.parents if name.is_relative_to(folder))
-        return str(
-            ".work" / PurePosixPath(str(inside).replace(".", "_")) / name.relative_to(inside)
-        )
+        top = PurePosixPath(".work", str(inside).replace(".", "_"))
+        return str(top / name.relative_to(inside))
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        """What the worker's room holds, by place."""
+        """What the worker's folder holds, by path."""
         files = {self.main.name: b""} | self.neighbours.contents(whole=True)
         for path, cells in self.main.written.items():
             if not (PurePosixPath(path).is_absolute() or re.search(r"\.\.|[:\\]", path)):
@@ -55,11 +54,9 @@ class Submission:
     def plan(self) -> dict[str, Any]:
         """What the loader needs, as plain data."""
         codes = {code.name: code for code in self.codes}
-        codes |= {
-            at: codes[n]
-            for at, n in self.neighbours.named.items()
-            if n in codes and at not in codes
-        }
+        named = self.neighbours.named.items()  # a helper may be looked for under a second path
+        codes |= {at: codes[name] for at, name in named if name in codes and at not in codes}
+        behind = {one for name in self.homework.exercises for one in self.behind(name)}
         statements = [one for code in self.codes for one in code.statements]
         is_script = self.main.units[:1] and self.main.units[0].label == self.main.label
         own_names = {self.main.name.stem, self.homework.module} - self.neighbours.modules
@@ -74,7 +71,7 @@ class Submission:
             },
             "keys": {self.place_of(place): str(code.name) for place, code in codes.items()},
             "exercises": [*self.homework.exercises, QUESTIONS],
-            "used": sorted({name for one in self._behind_all() for name in one.words | one.reads}),
+            "used": sorted({name for one in behind for name in one.words | one.reads}),
             "broken": {
                 broken.name: f"{unit.place(broken.line)}\n{broken.message}"
                 for code in self.codes
@@ -85,20 +82,13 @@ class Submission:
             "packages": self.homework.packages,
         }
 
-    def _behind_all(self) -> set[Statement]:
-        return {one for name in self.homework.exercises for one in self.behind(name)}
-
     @cached_property
     def _statements(self) -> list[list[Statement]]:
         """Of each file, but for stubs and results that would replace a function that is written."""
         kept: list[list[Statement]] = []
         for code in self.codes:
-            written = {
-                n
-                for one in code.statements
-                if one.is_definition and not one.is_stub
-                for n in one.binds
-            }
+            functions = [one for one in code.statements if one.is_definition and not one.is_stub]
+            written = {name for one in functions for name in one.binds}
             kept.append([one for one in code.statements if not _replaces(one, written)])
         return kept
 
@@ -110,6 +100,14 @@ class Submission:
             words = {exercise}.union(*(statement.words | statement.reads for statement in found))
             found += closure(statements, words)
         return found
+
+    def code_behind(self, exercise: str) -> list[Statement]:
+        """The same, without the imports, which every exercise shares."""
+        return [one for one in self.behind(exercise) if not one.is_import]
+
+    def names_used(self, exercise: str) -> set[str]:
+        """Its own name, and each global name that the code behind it reads."""
+        return {exercise}.union(*(statement.reads for statement in self.behind(exercise)))
 
     def definition(self, exercise: str) -> Statement | None:
         makers = [one for one in self._statements[0] if exercise in one.binds]
@@ -136,7 +134,7 @@ class Submission:
     def fingerprint(self, exercise: str) -> str:
         """A hash of the text behind one exercise, by which an edit is noticed."""
         texts = [statement.text for statement in self.behind(exercise)]
-        used = {exercise}.union(*(statement.reads for statement in self.behind(exercise)))
+        used = self.names_used(exercise)
         texts += [
             broken.message
             for unit in self.units.values()
@@ -146,11 +144,11 @@ class Submission:
         return hashlib.sha256(repr([text.strip() for text in texts]).encode()).hexdigest()
 
     def shape(self, exercise: str) -> Shape:
-        """Whatever the code's comments, layout and names."""
+        """It stays the same when comments, layout or names change."""
         nodes = [
             repr(node.value) if isinstance(node, ast.Constant) else type(node).__name__
-            for statement in self.behind(exercise)
-            if not statement.is_import and not statement.is_stub
+            for statement in self.code_behind(exercise)
+            if not statement.is_stub
             for node in _without_docstrings(statement.node)
         ]
         read = {self.place_of(code.name) for code in self.codes}
@@ -160,13 +158,8 @@ class Submission:
 
     def constant_seeding(self, exercise: str) -> tuple[Unit, int] | None:
         """Where the exercise's code seeds a generator with a constant, if it does."""
-        constants = {
-            name
-            for code in self.codes
-            for statement in code.statements
-            if isinstance(getattr(statement.node, "value", None), ast.Constant)
-            for name in statement.binds
-        }
+        statements = (one for code in self.codes for one in code.statements)
+        constants = {name for one in statements if one.is_constant for name in one.binds}
         for statement in self.behind(exercise):
             # The grader passes nothing for a parameter that the student has added.
             extra = _with_whole_defaults(statement.node) if exercise in statement.binds else set()
@@ -182,21 +175,17 @@ class Submission:
 def _replaces(statement: Statement, functions: set[str]) -> bool:
     """Does it give a function's name to a stub, a constant or that function's own result?"""
     names = statement.binds & functions
-    is_constant = isinstance(getattr(statement.node, "value", None), ast.Constant)
     is_result = not statement.is_definition and bool(names & statement.calls)
-    return bool(names) and (statement.is_stub or is_constant or is_result)
+    return bool(names) and (statement.is_stub or statement.is_constant or is_result)
 
 
 def _with_whole_defaults(node: ast.stmt) -> set[str]:
     """The parameters of a function whose defaults are whole numbers."""
     if not isinstance(node, ast.FunctionDef):
         return set()
-    given = node.args
-    pairs = zip(
-        reversed([*given.args, *given.kwonlyargs]),
-        reversed([*given.defaults, *given.kw_defaults]),
-        strict=False,
-    )
+    parameters = [*node.args.args, *node.args.kwonlyargs]
+    defaults = [*node.args.defaults, *node.args.kw_defaults]
+    pairs = zip(reversed(parameters), reversed(defaults), strict=False)
     return {one.arg for one, default in pairs if type(getattr(default, "value", None)) is int}
 
 
@@ -211,13 +200,12 @@ def _without_docstrings(root: ast.AST) -> Iterator[ast.AST]:
 
 def filename(unit: Unit) -> str:
     """What tracebacks call a unit: in ASCII, which is all that a dying process can print."""
-    return re.sub(r'["\x00-\x1f]', "?", unit.label.encode("ascii", "backslashreplace").decode())[
-        -400:
-    ]
+    label = unit.label.encode("ascii", "backslashreplace").decode()
+    return re.sub(r'["\x00-\x1f]', "?", label)[-400:]
 
 
 def course_modules(homework: Homework) -> dict[str, str]:
-    """The homework's own classes, such as its worlds, by the place of their file in the room."""
+    """The homework's own classes, such as its worlds, by their file's path in the course."""
     modules = {}
     for module, statements in classes_for_worker(homework.root, homework.public_modules).items():
         file = file_of(homework.root, module)

@@ -30,6 +30,11 @@ class Code(NamedTuple):
     statements: list[Statement]
     written: dict[str, list[tuple[str, str]]]  # by `%%writefile`: each file's cells, with labels
 
+    @property
+    def defined(self) -> set[str]:
+        """The names that it gives to more than a stub."""
+        return {name for one in self.statements if not one.is_stub for name in one.binds}
+
 
 def decode(data: bytes) -> str:
     return data.decode("utf-8-sig", errors="replace")

@@ -70,7 +70,7 @@ class WorldAdapter(Adapter):
     """An environment. Its `copy` records what is played, and has that in `events()`."""
 
     def unplayed(self, value: Any, seed: int) -> Any:
-        """The bare world, with the same luck as its `copy`."""
+        """The world without a recorder, seeded as its `copy` is."""
         raise NotImplementedError
 
     def has_luck(self, value: Any) -> bool:

@@ -18,16 +18,18 @@ def smaller_calls(call: Call) -> Iterator[Call]:
     """With less in the first argument, or with fewer repetitions or methods."""
     methods = call.methods
     yield from (call._replace(methods=methods[span]) for span in spans(len(methods)))
-    for index in range(1, len(methods) - 1) if len(methods) < 20 else ():
-        yield call._replace(methods=methods[:index] + methods[index + 1 :])
-    for first in () if methods else call.arguments[:1]:
+    if len(methods) < 20:
+        for index in range(1, len(methods) - 1):
+            yield call._replace(methods=methods[:index] + methods[index + 1 :])
+    if call.arguments and not methods:
+        first = call.arguments[0]
         adapter = adapter_for(first)
         # Lists of one length probably belong together, item by item.
         paired = type(adapter) is List and any(
             isinstance(other, Sized) and len(other) == len(first) for other in call.arguments[1:]
         )
-        for less in () if paired else adapter.smaller(first):
-            yield replacing(call, first, less)
+        if not paired:
+            yield from (replacing(call, first, less) for less in adapter.smaller(first))
     for key, value in call.kwargs.items():
         if key.startswith("n_") and key not in DESCRIBING and type(value) is int and value > 1:
             for count in sorted({1, value // 2, value - 1}):

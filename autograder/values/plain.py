@@ -59,7 +59,7 @@ class List(Adapter):
 
 
 def _are_chances(numbers: list[Any]) -> bool:
-    """They may be, and then rounding would spoil their sum."""
+    """Might they be probabilities? Rounding would then spoil their sum."""
     return all(type(one) is float and 0 <= one <= 1 for one in numbers)
 
 
@@ -187,12 +187,8 @@ class WholeCall(Adapter):
         return type(value) is Call
 
     def encode(self, value: Call) -> Any:
-        return [
-            list(map(encode, value.args)),
-            encode(value.kwargs),
-            value.repeat,
-            encode(value.methods),
-        ]
+        args = list(map(encode, value.args))
+        return [args, encode(value.kwargs), value.repeat, encode(value.methods)]
 
     def decode(self, data: Any) -> Any:
         return Call(tuple(data[0]), *data[1:])

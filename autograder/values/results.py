@@ -53,7 +53,7 @@ def plain(value: Any) -> Table:
 
 
 def value_of(part: Table) -> Any:
-    """The inverse of `plain`. Do not change what it gives: that is remembered."""
+    """The inverse of `plain`. Do not change what it gives, since that is cached."""
     return _read(part.item())
 
 
@@ -114,14 +114,12 @@ def same(got: Any, right: Any, tolerance: float, slack: float = 0, loose: bool =
     if isinstance(right, SEQUENCES):
         loose = loose or isinstance(right, Steps | Numbers) or isinstance(got, Numbers)
         alike = isinstance(got, SEQUENCES) and (loose or type(got) is type(right))
-        return (
-            alike
-            and len(got) == len(right)
-            and all(
-                (theirs is None and isinstance(right, Steps))
-                or same(mine, theirs, tolerance, slack, loose)
-                for mine, theirs in zip(got, right, strict=True)
-            )
+        if not alike or len(got) != len(right):
+            return False
+        return all(
+            same(mine, theirs, tolerance, slack, loose)
+            for mine, theirs in zip(got, right, strict=True)
+            if not (theirs is None and isinstance(right, Steps))  # a method that owes no result
         )
     if isinstance(right, dict):
         alike = isinstance(got, dict) and got.keys() == right.keys()
@@ -161,7 +159,7 @@ def shown(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{shown(k)}: {shown(v)}" for k, v in value.items()) + "}"
     if isinstance(value, tuple):
-        return f"({', '.join(map(shown, value))}{',' * (len(value) == 1)})"
+        return f"({shown(value[0])},)" if len(value) == 1 else f"({', '.join(map(shown, value))})"
     if isinstance(value, list):
         return f"[{', '.join(map(shown, value))}]"
     if isinstance(value, frozenset):
