@@ -66,10 +66,10 @@ def submission_in(
     upload: Upload, homework: Homework, sandbox: Sandbox, oracle: Oracle, seed: str
 ) -> tuple[Submission, list[str]]:
     """The one to grade. Where there are several, this runs their code."""
-    rivals, notes = submissions_in(upload, homework)
-    best = _retried(lambda: best_of(rivals, sandbox, oracle, seed))
+    files, notes = submissions_in(upload, homework)
+    best = _retried(lambda: best_of(files, sandbox, oracle, seed))
     used = {code.label for code in best.codes}
-    if others := [one.main.label for one in rivals if one.main.label not in used]:
+    if others := [one.main.label for one in files if one.main.label not in used]:
         notes.append(f"Not graded, though it has work in it: {', '.join(others[:5])}")
     return best, notes
 
@@ -90,7 +90,8 @@ class Options(NamedTuple):
     spare: Process | None = None
     # Told of a failure as soon as it is known, since looking for its cause takes a moment.
     verdict: Callable[[ExerciseResult], None] = lambda result: None
-    known: Callable[[Submission], dict[str, ExerciseResult]] = lambda work: {}  # so not graded
+    # Gives the results of an earlier grading that still hold. Those exercises are not graded again.
+    known: Callable[[Submission], dict[str, ExerciseResult]] = lambda work: {}
 
 
 def grade(
@@ -103,13 +104,10 @@ def grade(
 ) -> HomeworkResult:
     started = time.monotonic()
     oracle = oracle or oracle_for(course, homework)
-    result = HomeworkResult(
-        homework.name, homework.title, frozen=not oracle.live, whole=not options.only
-    )
-    exercises = [
-        e for name, e in homework.exercises.items() if not options.only or name in options.only
-    ]
-    questions = homework.questions and (not options.only or QUESTIONS in options.only)
+    only = options.only
+    result = HomeworkResult(homework.name, homework.title, frozen=not oracle.live, whole=not only)
+    exercises = [one for name, one in homework.exercises.items() if not only or name in only]
+    questions = homework.questions and (not only or QUESTIONS in only)
     seed = course.secret() if options.seed is None else str(options.seed)
     result.stamp = stamp_of(homework, seed)
     try:
@@ -125,25 +123,19 @@ def grade(
 
             result.exercises += [graded(one) for one in exercises if not one.optional]
             answered = [grading.questions()] if questions else []  # before time can run out
-            optional = [one for one in exercises if one.optional]
-            result.exercises += [
-                graded(one) for one in optional if options.only or _mentions(submission, one.name)
-            ]
+            for one in exercises:
+                if one.optional and (only or _mentions(submission, one.name)):
+                    result.exercises.append(graded(one))
             result.exercises += answered
             result.notes += notes_on(submission, worker.problems, result)
     except (Refused, MachineFault) as refusal:
         result.problem = str(refusal)
-        result.exercises = [
-            ExerciseResult(
-                one.name, blank_checks(homework, one), started=False, optional=one.optional
-            )
-            for one in exercises
-            if options.only or not one.optional
-        ]
+        result.exercises = [_blank(homework, one) for one in exercises if only or not one.optional]
         if questions:
             result.exercises.append(grade_questions(homework, {}, oracle))
-        for one in result.exercises if isinstance(refusal, MachineFault) else ():
-            one.grader_fault = str(refusal)
+        if isinstance(refusal, MachineFault):
+            for entry in result.exercises:
+                entry.grader_fault = str(refusal)
     result.seconds = time.monotonic() - started
     return result
 
@@ -188,13 +180,12 @@ class Grading:
     def _grade(self, name: str) -> None:
         exercise, shape = self.homework.exercises[name], self.submission.shape(name)
         exam = Exam(self.homework, exercise, self.runner, self.oracle, self.seed, shape)
-        self._results[name] = result = _unstarted(exam, self.submission)
+        self._results[name] = result = _unjudged(exam, self.submission)
         if result.started:
             with _blaming_ourselves(result, self.runner):
                 if isinstance(exercise, Task):
-                    _judge_task(
-                        result, exam, exercise, self.submission, self._seconds_for(exercise)
-                    )
+                    seconds = self._seconds_for(exercise)
+                    _judge_task(result, exam, exercise, self.submission, seconds)
                     if result.started and not result.passed:
                         check_disk()
                     return
@@ -252,7 +243,7 @@ def grade_here(
 
     If it is `quick`, convergence is not checked, and a name is all the feedback there is.
     """
-    result = _unstarted(exam, submission)
+    result = _unjudged(exam, submission)
     if result.started:
         with _blaming_ourselves(result, exam.runner):
             if isinstance(task := exam.exercise, Task):
@@ -269,7 +260,7 @@ def grade_here(
 
 def _rule_out_a_full_disk(evidence: Evidence, runner: RemoteRunner) -> None:
     """There may be room again by now, so what the code itself was told counts too."""
-    faults = [one.wrong.reply.fault if one.wrong else one.fault for one in evidence.failed]
+    faults = [one.first_fault for one in evidence.failed]
     said = [fault.message for fault in faults if fault] + [one[2] for one in runner.problems]
     if full := next(filter(DISK_FULL.match, said), None):
         runner.problems.clear()
@@ -277,9 +268,14 @@ def _rule_out_a_full_disk(evidence: Evidence, runner: RemoteRunner) -> None:
     check_disk()
 
 
-def _unstarted(exam: Exam, submission: Submission | None) -> ExerciseResult:
-    result = ExerciseResult(exam.exercise.name, blank_checks(exam.homework, exam.exercise))
-    result.optional = exam.exercise.optional
+def _blank(homework: Homework, exercise: Exercise, started: bool = False) -> ExerciseResult:
+    checks = blank_checks(homework, exercise)
+    return ExerciseResult(exercise.name, checks, started=started, optional=exercise.optional)
+
+
+def _unjudged(exam: Exam, submission: Submission | None) -> ExerciseResult:
+    """What the source alone tells: whether the exercise is started, and where it is."""
+    result = _blank(exam.homework, exam.exercise, started=True)
     if submission:
         is_missing = result.optional and not _mentions(submission, result.name)
         result.started = not (is_missing or submission.is_untouched(result.name))
@@ -322,7 +318,7 @@ def _judge_task(
     written = submission and submission.definition(task.name)
     if (fault := verdict.fault) and not (written and written.is_definition and not written.is_stub):
         is_missing = task.optional and fault.message.startswith("There is no function called")
-        if is_missing or _is_stubs(task.name, fault):
+        if is_missing or _raised_by_stub(task.name, fault):
             result.started = False
             return
     check.status = PASS if verdict.passed else FAIL
@@ -357,10 +353,10 @@ def grade_questions(homework: Homework, answers: dict[str, str], oracle: Oracle)
 def _only_raises_not_implemented(name: str, evidence: Evidence) -> bool:
     """How a stub shows itself where its source is not at hand, as in a kernel."""
     fault = evidence.trials[0].reply.fault if evidence.trials else evidence.findings[0].fault
-    return not evidence.answered and fault is not None and _is_stubs(name, fault)
+    return not evidence.answered and fault is not None and _raised_by_stub(name, fault)
 
 
-def _is_stubs(name: str, fault: Fault) -> bool:
+def _raised_by_stub(name: str, fault: Fault) -> bool:
     """Did the exercise itself raise NotImplementedError, and not something that it calls?"""
     is_own = not fault.frames or fault.frames[-1][2] in (name, "__init__")
     return fault.kind == NOT_STARTED and is_own

@@ -1,6 +1,7 @@
-"""Code that acts can be wrong in two ways: in what it learns, and in how it chooses its actions.
+"""Code that plays in an environment can be wrong in what it learns, and in how it chooses actions.
 
-Either hides the other. These are the means to look into one at a time.
+Either hides the other, so these functions look into one at a time. Code "strays" where it plays an
+action that the program it is compared with could not have played.
 """
 
 from __future__ import annotations
@@ -53,8 +54,8 @@ def exact_only(exam: Exam) -> Exam:
 class Learning(Exam):
     """An exam of what is learned alone, without the cases in which the code strayed.
 
-    `strayed` settles that for the cases that it has, or an edit could gain by straying more. The
-    mistakes in `choosing` are out of the question, since here they could only fit by luck.
+    `strayed` fixes which of the known cases those are, or an edit could gain by straying more. The
+    mistakes in `choosing` only affect actions, so they are ruled out: they could fit only by luck.
     """
 
     def __init__(self, exam: Exam, strayed: dict[Case, bool], choosing: Collection[str]) -> None:
@@ -80,7 +81,7 @@ class Learning(Exam):
 
 
 def mistakes_of_choice(exam: Exam, trials: Sequence[Trial]) -> list[str]:
-    """Those that learn just what the reference does, when both play as the code did."""
+    """The known mistakes that learn just what the reference does, given the code's actions."""
     short = {one.case: one for one in trials if size(one.case.call) <= SHORT}
     followed = [trial for trial in short.values() if not strays(exam, trial)]
 
@@ -98,7 +99,7 @@ def mistakes_of_choice(exam: Exam, trials: Sequence[Trial]) -> list[str]:
 
 
 def with_counts(exam: Exam, evidence: Evidence) -> Evidence:
-    """With the counts checks that waited for the core. They earn nothing here."""
+    """Also run the counts checks that were skipped when the first check failed, for no points."""
     waited = [one for one in evidence.findings if one == Finding(one.check)]
     run = {one.check: exam.run(one.check) for one in waited if one.check.kind == COUNTS}
     return evidence._replace(findings=tuple(run.get(one.check, one) for one in evidence.findings))
@@ -114,7 +115,7 @@ def odd_count(exam: Exam, evidence: Evidence, program: str = REFERENCE) -> Count
 
 
 def named_by_counts(exam: Exam, evidence: Evidence) -> Names:
-    """The one slip whose counts are off in just this way, whatever else is wrong."""
+    """The one known mistake whose counts are off in just this way, whatever else is wrong."""
     hints = exam.oracle.hints(exam.exercise)
     counted = [one for one in evidence.findings if worst(one.counts or ())]
     programs = mistakes_of_choice(exam, evidence.trials) if counted else ()

@@ -23,7 +23,7 @@ STRAYS = "It plays actions that its own table does not allow at that moment."
 
 
 class ActingInquiry(Inquiry):
-    """For code that does not act, this is a plain inquiry."""
+    """For code that plays no actions, this is a plain `Inquiry`."""
 
     def account(self, listing: Listing, names: Names, effort: int = EFFORT) -> Causes:
         exam, bench, trials = self.exam, self.bench, [*self.small, *self.evidence.trials]
@@ -77,7 +77,7 @@ class ActingInquiry(Inquiry):
             return None  # an edit of ours has brought this in
         more = first._replace(bugs=first.bugs + 1)
         names = acting.named_beside(exam, evidence, program, strayed)
-        alone = not first.bugs + first.minor_bugs
+        alone = not (first.bugs or first.minor_bugs)
         if alone and self._odd:  # the plain inquiry has yet to look for its place
             bench.load(listing)
             plain = super().account(listing, names)

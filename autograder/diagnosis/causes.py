@@ -23,7 +23,7 @@ from autograder.model.results import FAIL, PASS
 from autograder.reference.oracle import REFERENCE
 
 MOST_EDITS, PROBES, MANY_CASES = 3, 20, 4
-# See bench.py for the unit. A mistake that has a name needs only to be located.
+# The budgets of a search, in the unit of bench.py. A mistake that has a name needs only a place.
 EFFORT, EFFORT_TO_LOCATE, EFFORT_BESIDE = 4_500_000, 1_200_000, 2_000_000
 
 
@@ -42,7 +42,10 @@ class Causes(NamedTuple):
 
 
 class Inquiry:
-    """`small` are the code's replies to the small cases. Without a bench, nothing is edited."""
+    """Finds the causes of one failure. `small` are the code's replies to the small cases.
+
+    A `bench` runs edited code. Without one, mistakes are named and nothing is edited.
+    """
 
     def __init__(
         self, exam: Exam, evidence: Evidence, small: Sequence[Trial], bench: Bench | None
@@ -61,7 +64,7 @@ class Inquiry:
         return self.account(listing, names)
 
     def _beside(self, habits: list[Edit], listing: Listing, names: Names) -> Causes | None:
-        """Take the habits out, and account for what is left."""
+        """Take out the caps and decays that habits.py found, and account for what is left."""
         plain = applied(listing, habits)
         assert plain and self.bench
         exam, evidence = self.sit(plain)
@@ -70,12 +73,11 @@ class Inquiry:
         rest = Causes(names.hints, explained=True, repaired=plain, program=names.program)
         if evidence.failed:
             small = [t._replace(reply=self.bench.once(t.call, MODEST)[0]) for t in self.small]
-            rest = type(self)(exam, evidence, small, self.bench).account(
-                plain, named(exam, evidence)
-            )
+            inquiry = type(self)(exam, evidence, small, self.bench)
+            rest = inquiry.account(plain, named(exam, evidence))
         if is_another_algorithm(rest.hints):
             return rest
-        minor = sum(edit.idea in ideas.MINOR for edit in habits)
+        minor = _count_minor(habits)
         return rest._replace(
             edits=(*habits, *rest.edits),
             bugs=rest.bugs + len(habits) - minor,
@@ -84,6 +86,7 @@ class Inquiry:
 
     @property
     def probes(self) -> list[Trial]:
+        """An even sample of the small cases, to guide a search."""
         probes = [self.small[i * len(self.small) // PROBES] for i in range(PROBES) if self.small]
         return list({id(probe): probe for probe in probes}.values())
 
@@ -99,9 +102,9 @@ class Inquiry:
         search = Search(self.exam, self.evidence, self.bench, self.probes, is_known)
         # More than one edit could supply the work that an idle loop leaves out.
         most = 1 if is_idle(self.exam, self.small) else MOST_EDITS
-        if repair := search.run(
-            listing, most, min(EFFORT_TO_LOCATE * names.needed or effort, effort)
-        ):
+        if names.needed:
+            effort = min(EFFORT_TO_LOCATE * names.needed, effort)
+        if repair := search.run(listing, most, effort):
             return self._by_repair(search, listing, repair, names)
         if causes := self._by_names(names, listing) or self._by_edits_and_names(search.attempts):
             return causes
@@ -124,17 +127,9 @@ class Inquiry:
         if not found:
             return None
         names = self._if_in_original(named(*self.sit(found.listing), wary=True), found.edits)
-        minor = sum(edit.idea in ideas.MINOR for edit in found.edits)
-        bugs = 1 + len(found.edits) - minor
-        return Causes(
-            names.hints,
-            found.edits,
-            bugs,
-            minor,
-            True,
-            program=mistake,
-            twin=(found.listing, mistake),
-        )
+        minor = _count_minor(found.edits)
+        bugs, twin = 1 + len(found.edits) - minor, (found.listing, mistake)
+        return Causes(names.hints, found.edits, bugs, minor, True, program=mistake, twin=twin)
 
     def _is_known(self, trials: Sequence[Trial]) -> bool:
         wrong = [trial for trial in trials if self.exam.is_right(trial) is False]
@@ -151,9 +146,10 @@ class Inquiry:
         if not names.needed:
             return None
         # Only results show that the rest of the algorithm is there.
-        explained = self.seen.answered
-        bugs, twin = names.needed * explained, (listing, names.program) if explained else None
-        return Causes(names.hints, (), bugs, 0, explained, program=names.program, twin=twin)
+        if not self.seen.answered:
+            return Causes(names.hints, program=names.program)
+        twin = listing, names.program
+        return Causes(names.hints, (), names.needed, 0, True, program=names.program, twin=twin)
 
     def _by_repair(self, search: Search, listing: Listing, repair: Attempt, names: Names) -> Causes:
         edits, mended = list(repair.edits), repair.listing
@@ -175,14 +171,17 @@ class Inquiry:
         # Edits with one name, or on one line, are one bug.
         groups = {own.get(lines[edit]) or lines[edit]: edit for edit in edits}
         count = names.needed or len(groups)
-        minor = min(sum(edit.idea in ideas.MINOR for edit in groups.values()), count)
-        minor -= minor == count and any(one.idea not in ideas.MINOR for one in groups.values())
-        # a bug that also needs a real edit is not minor
+        minor = min(_count_minor(groups.values()), count)
+        if minor == count and any(one.idea not in ideas.MINOR for one in groups.values()):
+            minor -= 1  # a bug that also needs a real edit is not minor
         causes = Causes(hints, tuple(edits), count - minor, minor, True, mended, names.program)
         return causes._replace(twin=(mended, REFERENCE))
 
     def _if_in_original(self, names: Names, edits: Sequence[Edit], repairs: bool = False) -> Names:
-        """An edit can bring in a mistake. One of the student's own spoils no right case."""
+        """Keep the names only if the student made those mistakes, and our edits did not.
+
+        A mistake of the student's own does not spoil the cases that their code gets right.
+        """
         verdicts = [(one, self.exam.is_right(one)) for one in self.small if names.hints]
         right = [trial for trial, is_right in verdicts if is_right]
         spoiled = sum(not fits(self.exam, names.program, [trial]) for trial in right)
@@ -210,19 +209,15 @@ class Inquiry:
                 names = names if attempt.sure else names._replace(hints=kept)
             if names.needed and evidence.answered:
                 # An edit can also turn an unknown bug into a known one. Then it mends no case.
-                minor = sum(edit.idea in ideas.MINOR for edit in attempt.edits)
+                minor = _count_minor(attempt.edits)
                 bugs = names.needed + len(attempt.edits) - minor
                 removes = any(edit.idea in ideas.REMOVING for edit in attempt.edits)
                 doubtful = removes or is_another_algorithm(names.hints)
                 # Any way out of an endless loop looks like a gain, even one that stops too soon.
                 escapes = self.evidence.timed_out and not self.evidence.answered
-                gains = self._gain(attempt)[0] >= MANY_CASES * doubtful
-                if (
-                    self._mends(attempt)
-                    and gains
-                    and not escapes
-                    and self._does_no_harm(attempt.trials.values())
-                ):
+                enough = self._gain(attempt)[0] >= (MANY_CASES if doubtful else 0)
+                helps = self._mends(attempt) and enough and not escapes
+                if helps and self._does_no_harm(attempt.trials.values()):
                     hints = self._if_in_original(names, attempt.edits).hints
                     twin = attempt.listing, names.program
                     return Causes(hints, attempt.edits, bugs, minor, True, twin=twin)
@@ -283,7 +278,7 @@ class Inquiry:
         wrong = (trial for trial in first.trials if self.exam.is_right(trial) is False)
         shown = others and sum(is_telling(self.exam, trial) for trial in wrong) >= MANY_CASES
         telling = [first] if shown else []
-        # Counts are taken only once the core passes, and say as much as many cases.
+        # Counts are taken only once the first check passes, and say as much as many cases.
         for failure in (*telling, *(one for one in others if one.counts)):
             findings = (*passed, failure) if failure.counts else (failure, *passed)
             names = named(self.exam, self.evidence._replace(findings=findings), wary=True)
@@ -301,6 +296,10 @@ def _with_small_cases(exam: Exam, evidence: Evidence, small: Sequence[Trial]) ->
         return evidence
     finding = Finding(exam.exercise.core, FAIL, answered, wrong)
     return evidence._replace(findings=(*evidence.findings, finding), answered=True)
+
+
+def _count_minor(edits: Iterable[Edit]) -> int:
+    return sum(edit.idea in ideas.MINOR for edit in edits)
 
 
 def is_another_algorithm(hints: Sequence[Hint]) -> bool:

@@ -19,9 +19,11 @@ from autograder.values.tables import shape_of, wrong_entries
 
 def right_results(exam: Exam, trial: Trial) -> list[Sequence[Table]]:
     """What right code could return, had it played as this did."""
-    results: list[Sequence[Table]] = list(trial.case.answers)
+    if trial.case.answers:
+        return list(trial.case.answers)
+    results = []
     with suppress(TooManyPaths):
-        for path in () if results else exam.oracle.paths(exam.exercise, REFERENCE, trial):
+        for path in exam.oracle.paths(exam.exercise, REFERENCE, trial):
             if path.events == trial.reply.events and not path.fault:
                 results.append(path.parts)
     return results
@@ -67,14 +69,12 @@ def likeness(exam: Exam, trials: Sequence[Trial]) -> float:
     shaped: dict[object, list[Trial]] = defaultdict(list)
     for trial in trials:
         shaped[tuple(part.shape for part in trial.reply.parts)].append(trial)
-    swapped = [
-        trial._replace(reply=trial.reply._replace(parts=other.reply.parts))
-        for group in shaped.values()
-        for trial, other in zip(
-            group, group[len(group) // 2 :] + group[: len(group) // 2], strict=True
-        )
-        if trial is not other
-    ]
+    swapped = []
+    for group in shaped.values():
+        half = len(group) // 2
+        for trial, other in zip(group, group[half:] + group[:half], strict=True):
+            if trial is not other:
+                swapped.append(trial._replace(reply=trial.reply._replace(parts=other.reply.parts)))
     own, chance = (
         sum(closeness(exam, trial) for trial in group) / max(len(group), 1)
         for group in (trials, swapped)
@@ -147,9 +147,11 @@ def results_right(exam: Exam, trials: Sequence[Trial]) -> float:
     right = np.ones(exam.exercise.n_parts or 1, bool)
     for trial in trials:
         results = [] if trial.reply.fault else right_results(exam, trial)
-        for number, got in enumerate(trial.reply.parts) if results else ():
+        if not results:
+            return 0
+        for number, got in enumerate(trial.reply.parts):
             nearest = max(_near(exam, trial, got, result[number], None) for result in results)
             right[number] &= nearest == 1
-        if not results or not right.any():
+        if not right.any():
             return 0
     return float(right.mean()) if trials and not right.all() else 0

@@ -43,7 +43,7 @@ class Combiner:
         return [trial for trial in self.wrong if self.exam.could_reply(program, trial) is False]
 
     def likeliest(self) -> str | None:
-        """The slip that gives the most wrong results, if it gives several."""
+        """The known mistake that reproduces the most wrong results, if that is several."""
         wrong = [trial for trial in self.wrong if is_telling(self.exam, trial)]
         explained = {
             program: sum(bool(self.exam.could_reply(program, trial)) for trial in wrong)
@@ -89,7 +89,7 @@ class Combiner:
         programs = [program for program in programs if fits(self.exam, program, short)]
         if not 0 < len(programs) <= MOST_SUSPECTS:
             return Names()
-        # Of three mistakes, one may only be along for the ride.
+        # Of three mistakes, one may make no difference, so try each two of them first.
         pairs = {
             self.exam.oracle.combined(self.exam.exercise, *pair)
             for program in programs

@@ -29,7 +29,9 @@ from autograder.submission.plan import Submission
 from autograder.values.adapter import size
 
 AFTER_EDITS = 0.4  # what likeness counts for, if it comes only after edits
-ENOUGH, WORDS_FOR_A_BUG = 0.3, 7  # of the reference's size; and beside each bug that is excused
+# Code is too short to be a real attempt below this share of the reference's size, or below this
+# many words for each bug that is found in it.
+ENOUGH, WORDS_FOR_A_BUG = 0.3, 7
 ALSO = "\n\nA further bug is in how it chooses. {}"
 RESEEDING = "reseeds with a constant"
 STATE_KEPT = (
@@ -53,12 +55,10 @@ def diagnose(
     if first.memorised and first is evidence.findings[0]:
         return Diagnosis(detail=explain(exam, first, submission)), ()
     if first.wrong and _keeps_state(exam, evidence, first.wrong):
-        hint, detail = (
-            Hint("state kept between calls", STATE_KEPT),
-            explain(exam, first, submission),
-        )
+        hint = Hint("state kept between calls", STATE_KEPT)
+        detail = explain(exam, first, submission)
         return Diagnosis((hint,), bugs=1, explained=True, detail=detail), ()
-    fault = first.wrong.reply.fault if first.wrong else first.fault
+    fault = first.first_fault
     editing = bench if listing and not (fault and fault.kind == OUT_OF_TIME) else None
     small = _small_trials(exam, evidence, editing, listing)
     causes = ActingInquiry(exam, evidence, small, editing).causes(listing)
@@ -81,7 +81,7 @@ def diagnose(
         results_right=0 if causes.explained else results_right(exam, exact),
         substance=_substance(exam, causes, listing),
         likeness=_likeness(exam, causes),
-        detail=explain(exam, shown, submission) + ALSO.format(causes.also) * beside,
+        detail=explain(exam, shown, submission) + (ALSO.format(causes.also) if beside else ""),
         printed=printed,
     )
     if small and not (found.idle or found.repaired):
@@ -112,10 +112,10 @@ def _small_trials(
     for case in exam.oracle.small_cases(exam.exercise, rng):
         trial = Trial(exam.exercise.core, case, Reply(), int(rng.integers(1000)))
         reply = bench.once(trial.call, fuel)[0] if bench else exam.ask(trial.call)
+        trials.append(trial._replace(reply=reply))
         if reply.fault and reply.fault.message == ENDLESS:
             fuel = MODEST
-        trials.append(trial._replace(reply=reply))
-        if reply.fault and reply.fault.kind in ACCIDENTS and reply.fault.message != ENDLESS:
+        elif reply.fault_kind in ACCIDENTS:
             break
     return trials
 
@@ -123,7 +123,7 @@ def _small_trials(
 def _case_to_show(
     exam: Exam, evidence: Evidence, small: Sequence[Trial], program: str
 ) -> tuple[Finding, str | None]:
-    """The first failure with the least case that shows its bug, and what that call prints."""
+    """The first failure with the smallest case that shows its bug, and what that call prints."""
     first = evidence.failed[0]
     if not first.wrong:
         return first, None
@@ -166,7 +166,7 @@ def _likeness(exam: Exam, causes: Causes) -> float:
 
 
 def _substance(exam: Exam, causes: Causes, listing: Listing) -> float:
-    """One line can behave just like a whole algorithm that stops at once, without being one."""
+    """Below 1 for very short code: one line can behave like a whole algorithm that stops early."""
     if causes.repaired or not listing:
         return 1
     enough = max(ENOUGH * exam.oracle.code_size(exam.exercise), WORDS_FOR_A_BUG * causes.bugs)
@@ -186,7 +186,7 @@ def _with_settings(found: Diagnosis, exam: Exam, listing: Listing, call: Call) -
 def _with_reseeding(
     found: Diagnosis, submission: Submission, exercise: str, first: Finding
 ) -> Diagnosis:
-    """Draws are counted in this exercise, and the code seeds a generator with a constant."""
+    """Add a hint if the code seeds a generator with a constant, which spoils a counts check."""
     seeding = submission.constant_seeding(exercise)
     if not seeding or found.idle:
         return found

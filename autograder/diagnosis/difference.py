@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import permutations
 from typing import Any
 
@@ -19,6 +20,7 @@ from autograder.values.results import Steps, nearness, same, shown, value_of
 from autograder.values.tables import shape_of, wrong_entries
 
 MAX_ENTRIES = 3
+SEVERAL = "(Chance or ties allow several results here. This is the nearest to yours.)"
 REFUSED = (
     "It returned the exact answer, which the method that the docstring describes does not reach "
     "with these arguments. Does it follow that method, and stop when that says?"
@@ -28,12 +30,10 @@ REFUSED = (
 def difference(exam: Exam, trial: Trial) -> str:
     check, case, reply, _ = trial
     paths = [Reply(answer, reply.events) for answer in case.answers]
-    try:
-        if not paths:
+    if not paths:
+        with suppress(TooManyPaths):  # those that came before it will do
             for path in exam.oracle.paths(exam.exercise, REFERENCE, trial):
                 paths.append(path)
-    except TooManyPaths:
-        pass
     answers = [path.parts for path in paths if path.events == reply.events and not path.fault]
     if not answers:
         return _wrong_action(trial, [path.events for path in paths])
@@ -47,9 +47,8 @@ def difference(exam: Exam, trial: Trial) -> str:
         swapped = reply._replace(parts=[reply.parts[index] for index in order])
         if exam.is_right(trial._replace(reply=swapped)):
             return f"The results are right, but swapped. Return them as: {', '.join(names)}"
-    if len(names) > 1 and {(len(names), *one.shape) for one in reply.parts} == {
-        answers[0][0].shape
-    }:
+    stacked = {(len(names), *one.shape) for one in reply.parts}
+    if len(names) > 1 and stacked == {answers[0][0].shape}:
         whole = f"one table of shape {answers[0][0].shape}"
         return f"It should return {len(names)} things, {' and '.join(names)}, but returned {whole}."
     old = dict(zip(names, starts, strict=True))
@@ -81,11 +80,10 @@ def difference(exam: Exam, trial: Trial) -> str:
     if len(wrong) > MAX_ENTRIES:
         lines.append(f"and {len(wrong) - MAX_ENTRIES} more")
     if len({repr(answer) for answer in answers}) > 1:
-        lines.append("(Chance or ties allow several results here. This is the nearest to yours.)")
+        lines.append(SEVERAL)
     if case.call.env is not None and len(steps) <= 12:
-        lines.insert(
-            0, f"actions played: {', '.join(str(one) for one in reply.events if one >= 0)}"
-        )
+        actions = ", ".join(str(one) for one in reply.events if one >= 0)
+        lines.insert(0, f"actions played: {actions}")
     if all(
         start is not None and np.array_equal(start, part)
         for start, part in zip(starts, reply.parts, strict=True)
@@ -109,7 +107,7 @@ def _plain_difference(exam: Exam, trial: Trial, answers: list[Any]) -> str:
     elif same(got, right, tolerance, loose=True):
         remark = "\n\nThe items are right, but a list is not a tuple."
     elif len(answers) > 1:
-        remark = "\n(Chance or ties allow several results here. This is the nearest to yours.)"
+        remark = f"\n{SEVERAL}"
     return f"{head}expected {shown(right)[:600]}\ngot      {shown(got)[:600]}{remark}"
 
 
@@ -156,10 +154,8 @@ def _wrong_action(trial: Trial, paths: list[Events]) -> str:
     played = trial.reply.events
 
     def shared_length(path: Events) -> int:
-        return next(
-            (t for t, (a, b) in enumerate(zip(path, played, strict=False)) if a != b),
-            min(len(path), len(played)),
-        )
+        differing = (t for t, (a, b) in enumerate(zip(path, played, strict=False)) if a != b)
+        return next(differing, min(len(path), len(played)))
 
     time = max(map(shared_length, paths))
     allowed = sorted({path[time] for path in paths if len(path) > time == shared_length(path)})

@@ -1,7 +1,7 @@
-"""Find faults that show by themselves, whatever else is wrong: a cap that is reached, a sentinel
-that is passed, a rate that decays.
+"""Find "habits": a cap that is reached, a number too small to stand for infinity, a decaying rate.
 
-Real code often has one or two of these beside its real bug, where they would hide it.
+Each can be seen whatever else is wrong. Real code often has one or two beside its real bug, where
+they would hide it.
 """
 
 from __future__ import annotations
@@ -48,11 +48,11 @@ def habits_in(
 
 def _decays(exam: Exam, evidence: Evidence, listing: Listing) -> Iterator[Edit]:
     """Only in code that acts: elsewhere such a line is usually a slip in a formula."""
-    if not evidence.trials:
+    if not evidence.trials or evidence.trials[0].call.env is None:
         return
     call, name = evidence.trials[0].call, exam.exercise.name
     spots = {spot.place: spot for spot in changed_in_loop(listing, name, call)}
-    for number, part in enumerate(listing) if call.env is not None else ():
+    for number, part in enumerate(listing):
         lines: dict[str, list[Line]] = {}  # by the idea, which names the setting
         for line in part.lines:
             spot = spots.get(part.unit.place(line.origin))
@@ -106,14 +106,16 @@ def _reached_in_long_runs(
         bench.load(applied(listing, edit) or ())
         return bool(exam.on(bench).run(check).fault)
 
-    for check in exam.exercise.checks if caps and evidence.answered else ():
+    if not (caps and evidence.answered):
+        return []
+    for check in exam.exercise.checks:
         if check.kind == COUNTS and stops(check):
             return list(islice((edit for edit in caps if not stops(check, edit)), 1))
     return []
 
 
 def _crashed(reply: Reply) -> bool:
-    return bool(reply.fault and reply.fault.kind in (*CONCLUSIVE, ARITHMETIC))
+    return reply.fault_kind in (*CONCLUSIVE, ARITHMETIC)
 
 
 def _values(reply: Reply) -> Sequence[Table]:

@@ -56,7 +56,7 @@ def named(
     def undecided() -> bool:
         return len({frozenset(hints_of(program)) for program in suspects}) > 1
 
-    # The counts checks that were left waiting earn nothing, but they can part two mistakes.
+    # The counts checks that were left waiting earn nothing, but can tell mistakes apart.
     if (undecided() or wary) and suspects:
         done = {one.check: one for one in evidence.findings if one.counts is not None or one.fault}
         checks = [check for check in exam.exercise.checks if check.kind == COUNTS]
@@ -64,13 +64,15 @@ def named(
             done.get(c) or (Finding(c) if evidence.accidents else exam.run(c)) for c in checks
         ]
         suspects = [program for program in suspects if counts_fit(exam, program, counted, wary)]
-    # If the core passed, the code may simply be right there, so compare with the reference too.
-    rivals = suspects if core.status == FAIL and not wary else [*suspects, REFERENCE]
-    if suspects and len(rivals) > 1:
-        luck = {program: luck_of(exam, program, core.trials) for program in rivals}
+    # If the first check passed, the code may be right there, so compare with the reference too.
+    compared = suspects if core.status == FAIL and not wary else [*suspects, REFERENCE]
+    if suspects and len(compared) > 1:
+        luck = {program: luck_of(exam, program, core.trials) for program in compared}
         suspects = [one for one in suspects if luck[one] < min(luck.values()) + DECISIVE]
     for draw in range(1, MORE_ROUNDS + 1):
-        for check in exam.exercise.checks if undecided() else ():
+        if not undecided():
+            break
+        for check in exam.exercise.checks:
             if check.kind == RANDOM and not exam.given_up:
                 more = exam.run(check, draw).trials
                 suspects = [program for program in suspects if fits(exam, program, more)]
@@ -84,7 +86,7 @@ def named(
 
 
 def partly_named(exam: Exam, small: Sequence[Trial]) -> Names:
-    """Among other bugs, a slip that gives the very results of many wrong cases, and spoils none."""
+    """Among other bugs, a known mistake that reproduces many wrong cases, and spoils none."""
     hints = exam.oracle.hints(exam.exercise)
     verdicts = [(trial, exam.is_right(trial) is not False) for trial in small]
     right, wrong = ([trial for trial, ok in verdicts if ok is side] for side in (True, False))
@@ -98,8 +100,8 @@ def partly_named(exam: Exam, small: Sequence[Trial]) -> Names:
     ranked = sorted(explained, key=lambda program: -len(explained[program]))
     for best in ranked[:1]:
         found = len(explained[best])
-        rival = max((len(explained[one]) for one in ranked if hints[one] != hints[best]), default=0)
-        if found >= max(LEAST_CASES, 0.4 * len(wrong), 2 * rival):
+        others = [len(explained[one]) for one in ranked if hints[one] != hints[best]]
+        if found >= max(LEAST_CASES, 0.4 * len(wrong), 2 * max(others, default=0)):
             uncounted = [Finding(check) for check in exam.exercise.checks if check.kind == COUNTS]
             free = luck_of(exam, best, small) > luck_of(exam, REFERENCE, small) + 1
             if not free and counts_fit(exam, best, uncounted, wary=True):
@@ -108,7 +110,7 @@ def partly_named(exam: Exam, small: Sequence[Trial]) -> Names:
 
 
 def can_be_named(evidence: Evidence) -> bool:
-    """A crash could have any cause, and a band that is missed says too little."""
+    """A crash could have any cause, and a failed convergence check says too little."""
     faults = {trial.reply.fault.kind for trial in evidence.trials if trial.reply.fault}
     if faults.intersection(CONCLUSIVE) - {TIMEOUT} or (TIMEOUT in faults and not evidence.answered):
         return False
@@ -136,7 +138,7 @@ def counts_fit(exam: Exam, program: str, findings: Sequence[Finding], wary: bool
             if theirs is None or not alike(finding.counts, theirs):
                 return False
         elif wary and worst(exam.oracle.counts(exam.exercise, program, finding.check) or ()):
-            return False  # the mistake is one of chances, and the code's could not be counted
+            return False  # the mistake shows in counts, and the code's could not be taken
     return True
 
 

@@ -34,26 +34,26 @@ def notes_on(
         if broken.message not in told
     ]
     hidden = dict.fromkeys(commented_out(submission.main))
-    bound = {name for one in submission.main.statements if not one.is_stub for name in one.binds}
-    notes += [COMMENTED.format(name) for name in hidden if name not in bound]
+    defined = submission.main.defined
+    notes += [COMMENTED.format(name) for name in hidden if name not in defined]
     places: dict[str, list[str]] = {}
     for file, line, message in problems:
         if unit := submission.units.get(file):
             hint = CHANGED_SHARED if re.search(r"(from|named) 'shared\b", message) else ""
-            places.setdefault(re.sub(r" \((/|\w:).*\)$", "", message) + hint, []).append(
-                unit.place(line)
-            )
+            without_path = re.sub(r" \((/|\w:).*\)$", "", message)
+            places.setdefault(without_path + hint, []).append(unit.place(line))
     notes += [f"{_some(found)}: {message}" for message, found in places.items()]
     if left := submission.neighbours.others()[1]:
-        notes.append(
-            f"There was no room for these files while grading: {_some(list(map(str, left)))}"
-        )
+        files = _some(list(map(str, left)))
+        notes.append(f"There was no room for these files while grading: {files}")
     if any(one.seedings for code in submission.codes for one in code.statements):
         harmless = [one.name for one in result.exercises if one.passed and not one.hidden]
         found = filter(None, map(submission.constant_seeding, harmless))
         seeded = dict.fromkeys(unit.place(line) for unit, line in found)
         notes += [f"{RESEEDS.format(place)} It costs nothing here." for place in seeded]
-    return notes[:MOST] + [f"And {len(notes) - MOST} more."] * (len(notes) > MOST)
+    if len(notes) > MOST:
+        notes[MOST:] = [f"And {len(notes) - MOST} more."]
+    return notes
 
 
 def _some(items: list[str]) -> str:

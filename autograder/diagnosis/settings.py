@@ -29,11 +29,13 @@ def _exercise(listing: Listing, name: str) -> list[tuple[Unit, ast.FunctionDef]]
 
 
 def ignored(listing: Listing, name: str, given: dict[str, object], said: str) -> list[Hint]:
-    """The arguments that it never looks at, unless that has been `said`. A generator may be one."""
+    """A hint for each argument that it never reads, but for `rng` and those named in `said`."""
     hints = []
     for _, node in _exercise(listing, name):
         used = {one.id for one in ast.walk(node) if isinstance(one, ast.Name)} | {*words(said)}
-        for argument in (*node.args.args, *node.args.kwonlyargs) if "locals" not in used else ():
+        if "locals" in used:  # which reads them all
+            continue
+        for argument in (*node.args.args, *node.args.kwonlyargs):
             key = argument.arg
             if key in given and key not in used and not isinstance(given[key], Rng):
                 text = f"The result should depend on `{key}`, and nothing in your code reads it."
@@ -54,7 +56,8 @@ def changed_in_loop(listing: Listing, name: str, call: Call) -> list[Spot]:
         for one in (inner for loop in loops for inner in ast.walk(loop)):
             if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store) and one.id in settings:
                 changes.append((unit, one.lineno, one.id))
-    changes += _changed_in_objects(listing, settings) if acts else ()
+    if acts:
+        changes += _changed_in_objects(listing, settings)
     spots = {
         unit.place(line): Spot(unit.place(line), line, unit.line(line), CHANGED.format(key))
         for unit, line, key in changes

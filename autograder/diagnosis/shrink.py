@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from autograder.judge.exam import Exam
-from autograder.model.calls import Call, Reply
+from autograder.model.calls import Call
 from autograder.model.cases import Case
 from autograder.model.evidence import Trial
 from autograder.reference.oracle import REFERENCE
@@ -20,7 +20,7 @@ def shrink(exam: Exam, trial: Trial, shows: Callable[[Trial], bool] = lambda tri
 
     Only a live oracle can judge a new call, and a written answer belongs to its own call.
     """
-    kind = _kind(trial.reply)
+    kind = trial.reply.fault_kind
     if not exam.oracle.live or trial.case.answers:
         return trial
     calls = 0
@@ -36,7 +36,7 @@ def shrink(exam: Exam, trial: Trial, shows: Callable[[Trial], bool] = lambda tri
                     return None
                 other = trial._replace(case=case, seed=trial.seed + luck)
                 other = other._replace(reply=exam.ask(other.call))
-                if _kind(other.reply) == kind and _surely_wrong(exam, other) and shows(other):
+                if other.reply.fault_kind == kind and _surely_wrong(exam, other) and shows(other):
                     return other
         return None
 
@@ -47,10 +47,6 @@ def shrink(exam: Exam, trial: Trial, shows: Callable[[Trial], bool] = lambda tri
         if literal(simpler := rounded(value)) != literal(value):
             trial = first_wrong([replacing(trial.case.call, value, simpler)]) or trial
     return trial
-
-
-def _kind(reply: Reply) -> str:
-    return reply.fault.kind if reply.fault else ""
 
 
 def _surely_wrong(exam: Exam, trial: Trial) -> bool:

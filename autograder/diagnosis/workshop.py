@@ -1,7 +1,7 @@
 """Diagnose a submission's failing exercises so that each bug is charged once.
 
 An exercise that rests on code whose bug another has paid for is judged again, with that code
-repaired or, for a building block, with its answers lent.
+repaired. If that code is a `building_block`, the grader may answer ("lend") the calls to it.
 """
 
 from __future__ import annotations
@@ -83,9 +83,9 @@ class Workshop:
                 return sitting.evidence, Diagnosis(excused=excused)
             verdict(sitting.evidence)
             suspects = {other: failing[other] for other in unmended if other not in excused}
-            readable, typo = (
-                (sitting, None) if suspects else self._read(sitting, bench, mended, lent)
-            )
+            readable, typo = sitting, None
+            if not suspects:
+                readable, typo = self._read(sitting, bench, mended, lent)
             if readable.evidence.failed:
                 sound = [other for other in called if other not in suspects]
                 found = self._search(readable, bench, mended, sound, suspects)
@@ -104,10 +104,10 @@ class Workshop:
         helper in common with it."""
 
         def code(exercise: str) -> set[object]:
-            return {one for one in self.submission.behind(exercise) if not one.is_import}
+            return set(self.submission.code_behind(exercise))
 
         names, own = list(self.submission.homework.exercises), code(name)
-        used = {read for statement in self.submission.behind(name) for read in statement.reads}
+        used = self.submission.names_used(name)
         called = [other for other in names if other in used and other != name]
         earlier = [other for other in names[: names.index(name)] if own & code(other)]
         results = {other: self.result_of(other) for other in (*called, *earlier)}
@@ -148,7 +148,7 @@ class Workshop:
     def _read(
         self, sitting: Sitting, bench: Bench, mended: dict[Key, Lines], lent: list[str]
     ) -> tuple[Sitting, Spot | None]:
-        """If it has a syntax error, the reading of it that does best."""
+        """If it has a syntax error, the correction of it that passes the most checks."""
         name, best, typo = sitting.exam.exercise.name, sitting, None
         for submission, spot in list(mended_submissions(self.submission, name)):
             if best.evidence.failed:
@@ -180,7 +180,8 @@ class Workshop:
         exam, evidence, listing = sitting
         # The bug is not in another exercise that passes, and an unwritten one cannot be edited.
         listing = tuple(p._replace(editable=False) if p.binds & {*sound} else p for p in listing)
-        listing = listing if all(other.started for other in suspects.values()) else ()
+        if not all(other.started for other in suspects.values()):
+            listing = ()
         found, repaired = diagnose(exam, evidence, self.submission, bench, listing)
         if repaired:
             pairs = zip(listing, repaired, strict=True)
@@ -201,8 +202,7 @@ def _cause_among(
     submission: Submission,
 ) -> str:
     """Which of the failing exercises that it calls is the cause of this failure, if any is."""
-    first = evidence.failed[0]
-    fault = first.wrong.reply.fault if first.wrong else first.fault
+    fault = evidence.failed[0].first_fault
     for name, other in failing.items():
         definition = submission.definition(name)
         if definition is None:  # it is missing, or Python cannot read it

@@ -27,7 +27,7 @@ def judge(
     ask: Callable[[Call], Reply],
     hasty: bool = False,
 ) -> Finding:
-    """Unless it is `hasty`, it goes on after a wrong case: more evidence parts more mistakes."""
+    """Unless it is `hasty`, it goes on after a wrong case, which helps to tell mistakes apart."""
     cases = dict(enumerate(draw(0)))
     if not cases:
         return Finding(check, SERVER)
@@ -44,9 +44,7 @@ def judge(
                     undecided.add(number)
                 elif not verdict:
                     wrong = wrong or trial
-                if (wrong and hasty) or (
-                    trial.reply.fault and trial.reply.fault.kind in CONCLUSIVE
-                ):
+                if (wrong and hasty) or trial.reply.fault_kind in CONCLUSIVE:
                     return Finding(check, FAIL, tuple(trials), wrong)
         if wrong or not undecided:
             return Finding(check, FAIL if wrong else PASS, tuple(trials), wrong)
@@ -66,7 +64,7 @@ def is_right(exercise: Exercise, oracle: Oracle, trial: Trial) -> bool | None:
 
 
 def is_refused(exercise: Exercise, trial: Trial) -> bool:
-    """Is the reply the one result that its case rules out by name?"""
+    """Is the reply the result that the case's `unless` rules out?"""
     unless = trial.case.unless
     return unless is not None and agree(trial.reply.parts, unless, exercise.tolerance, 0)
 
@@ -96,7 +94,7 @@ def could_reply(
                 return True
             others.append(path)
     except TooManyPaths:
-        # A view that hides the unseen draws lets any path stand for all.
+        # If the check's `view` makes all the paths so far look alike, take the rest to be so too.
         if not (check.view and others and all(same(others[0], path) for path in others)):
             return None
     return False

@@ -34,7 +34,7 @@ FRESH_ROUNDS, MEMORISED_AT = 6, 4  # rounds of fresh cases, and how many of them
 
 
 class Exam:
-    """The means of questioning one exercise: its code, its oracle and the seeds of its cases.
+    """All that it takes to test one exercise: its code, its oracle and the seeds of its cases.
 
     `seed` makes the cases that set the score, and is the same for everyone. `shape` differs from
     one program to the next, and makes those that catch memorised answers.
@@ -76,7 +76,7 @@ class Exam:
         return self._accidents >= MAX_ACCIDENTS
 
     def sit(self, skip: Collection[str] = ()) -> Evidence:
-        """Run every check but those of the kinds in `skip`. Slow ones wait for the core."""
+        """Run every check but those of the kinds in `skip`. Slow ones need the first to pass."""
         self.runner.begin(self.homework.seconds_per_exercise)
         findings: list[Finding] = []
         for check in self.exercise.in_order():
@@ -135,19 +135,18 @@ class Exam:
 
     def _statistical(self, check: Check, draw: int, hasty: bool) -> Finding:
         rng, calls = generator(self.seed, draw, self.exercise.name, check.name), list[Call]()
+
+        def counted(code: Proxy) -> Finding:
+            return counts.judge(self.homework, check, check.function(code, rng), hasty)
+
+        def one_run() -> float:
+            return self._guarded(lambda code: float(check.function(code, rng)), calls)
+
         try:
             if check.kind == COUNTS:
-                finding = self._guarded(
-                    lambda f: counts.judge(self.homework, check, check.function(f, rng), hasty),
-                    calls,
-                )
+                finding = self._guarded(counted, calls)
             else:
-                finding = convergence.judge(
-                    self.homework,
-                    self.exercise,
-                    check,
-                    lambda: self._guarded(lambda f: float(check.function(f, rng)), calls),
-                )
+                finding = convergence.judge(self.homework, self.exercise, check, one_run)
         except Failed as failed:
             finding = Finding(check, FAIL, fault=failed.fault)
         return finding._replace(first_call=next(iter(calls), None))
@@ -155,11 +154,11 @@ class Exam:
     def ask(self, call: Call, long: bool = False) -> Reply:
         limit = self.homework.seconds_per_run if long else self.homework.seconds_per_case
         reply = self.runner.run(self.exercise.name, self.exercise.n_parts, call, limit)
-        if reply.fault and reply.fault.kind in ACCIDENTS:
+        if reply.fault_kind in ACCIDENTS:
             # Only code that has been right so far gets a second chance to hang.
-            again = self._answered and not self._failed and reply.fault.kind != OUT_OF_TIME
+            again = self._answered and not self._failed and reply.fault_kind != OUT_OF_TIME
             self._accidents += 1 if again else MAX_ACCIDENTS
-            self._timed_out |= reply.fault.kind != CRASH
+            self._timed_out |= reply.fault_kind != CRASH
         self._answered |= not reply.fault
         return reply
 
@@ -176,7 +175,8 @@ class Exam:
         shapes: list[Any] = []
 
         def ask(call: Call) -> Reply:
-            calls[:] = calls or [call]
+            if not calls:  # only the first is kept
+                calls.append(call)
             reply = self.ask(call, long=True)
             shapes[:] = [part.shape for part in reply.parts]
             return reply

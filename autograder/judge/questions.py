@@ -15,16 +15,14 @@ def judge_questions(homework: Homework, answers: dict[str, str], oracle: Oracle)
     for question in homework.questions:
         name, text = question.name, answers.get(question.name, "")
         result.answers[name] = given = understood(question, text)
-        said = (
-            f"You {'chose' if question.options else 'gave'} {_shown(question, given)}."
-            if given
-            else "Not answered."
-        )
-        if not given and text.strip():
-            wanted = (
-                "a number" if question.kind == NUMBER else f"one of {', '.join(question.options)}"
-            )
-            said = f"{text[:100]!r} is not {wanted}."
+        if given:
+            said = f"You {'chose' if question.options else 'gave'} {_shown(question, given)}."
+        elif not text.strip():
+            said = "Not answered."
+        elif question.kind == NUMBER:
+            said = f"{text[:100]!r} is not a number."
+        else:
+            said = f"{text[:100]!r} is not one of {', '.join(question.options)}."
         if not given:
             result.unanswered += f"{name}: {said}\n"
         if question.kind == WRITTEN:
@@ -68,9 +66,8 @@ def _is_right(question: Question, given: str, right: list[str]) -> bool:
     if question.kind != NUMBER:
         return given in right
     # A little more than the tolerance, or rounding would decide an answer at its very edge.
-    return any(
-        abs(float(given) - float(one)) <= question.tolerance * (1 + 1e-9) + 1e-12 for one in right
-    )
+    allowed = question.tolerance * (1 + 1e-9) + 1e-12
+    return any(abs(float(given) - float(one)) <= allowed for one in right)
 
 
 def _shown(question: Question, answer: str) -> str:

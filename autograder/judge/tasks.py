@@ -60,13 +60,14 @@ def judge_task(exam: Exam, task: Task, seconds: float) -> Verdict:
 def attempt(exam: Exam, task: Task, seed: str) -> Verdict:
     """Run the judge once. It runs here, in the grader, and only its calls go to the code."""
     last: Verdict = Verdict()
-    # The code's generators owe nothing to the seed, so they cannot give away what it draws.
+    # The code's `rng` does not come from the seed, so it cannot give away what the judge draws.
     public = generator(PUBLIC, task.name, "for the code")
 
     def ask(call: Call) -> Reply:
         nonlocal last
         call = call.reseeded(int(public.integers(10**6)))
-        last = Verdict(call=call, reply=(reply := exam.ask(call)))
+        reply = exam.ask(call)
+        last = Verdict(call=call, reply=reply)
         return reply
 
     try:

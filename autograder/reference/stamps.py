@@ -45,12 +45,11 @@ def stamp_of(homework: Homework, secret: str) -> dict[str, str]:
 
 
 def cannot_repeat(now: Mapping[str, str], before: Mapping[str, str], when: str) -> str:
-    """Empty if it can, or if nothing is known of before."""
+    """Why grades may differ from those under the stamp `before`. Empty if no cause is known."""
     changes = [words for key, words in CHANGES.items() if before.get(key, now[key]) != now[key]]
-    return (
-        f"This may not repeat the grades of {when}, which had {'; '.join(changes[::-1])}."
-        * bool(changes)
-    )
+    if not changes:
+        return ""
+    return f"This may not repeat the grades of {when}, which had {'; '.join(changes[::-1])}."
 
 
 def _released(course: Course) -> dict[str, dict[str, str]]:
@@ -69,4 +68,4 @@ def warning_for(course: Course, homework: Homework) -> str:
     before, secret = _released(course).get(homework.name), course.secret()
     if before and not is_new:
         return cannot_repeat(stamp_of(homework, secret), before, f"the released {homework.name}")
-    return NEW_SECRET * is_new
+    return NEW_SECRET if is_new else ""

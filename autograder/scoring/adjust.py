@@ -58,7 +58,8 @@ def adjust(policy: Policy, handing: Handing, scores: Mapping[str, float]) -> Adj
 
 
 def _said(what: str, score: float | None, add: float, reason: str) -> str:
-    return f"{what} is {f'changed by {add:+g}' if score is None else f'set to {score:g}'}: {reason}"
+    change = f"changed by {add:+g}" if score is None else f"set to {score:g}"
+    return f"{what} is {change}: {reason}"
 
 
 def _lateness(policy: Policy, handing: Handing) -> tuple[float, list[str]]:
@@ -69,9 +70,11 @@ def _lateness(policy: Policy, handing: Handing) -> tuple[float, list[str]]:
         return 1, []
     own = max(filter(None, [due, handing.extended, *for_student(policy.extensions, handing.names)]))
     shown = f"{own:%Y-%m-%d %H:%M %z}"
+    if time <= due:
+        return 1, []
     if time <= own + timedelta(minutes=policy.grace_minutes):
         excuse = f"your extension to {shown}" if own > due and time <= own else "the grace period"
-        return 1, [f"No late penalty, by {excuse}."] * (time > due)
+        return 1, [f"No late penalty, by {excuse}."]
     days = ceil((time - own) / timedelta(days=1))
     percent = min(days * policy.late_percent_per_day, 100)
     return 1 - percent / 100, [

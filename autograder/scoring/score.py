@@ -12,11 +12,14 @@ from autograder.model.results import FAIL, PASS, SERVER, WAIT, CheckResult
 
 BY_BUGS = [1.0, 0.75, 0.55, 0.4, 0.3]  # the share for code with that many real bugs
 FOR_MINOR = 0.9  # what each minor bug beside them leaves of it
-ONLY_MINOR = 0.85, 0.8  # for one minor bug alone, and for several
-MOST, MOST_FOR_RESULTS = 0.9, 0.6
-OTHER, MOST_FOR_OTHER, PLAYS = 0.2, 0.3, 0.1
-MOST_UNEXPLAINED = 0.55, 0.5  # where no bug was found, and where one of several was
-LIKE = 0.08, 0.65  # the likeness at which that credit begins, and at which it is whole
+ONE_MINOR, SEVERAL_MINOR = 0.85, 0.8  # where there are no others
+MOST = 0.9  # for any code that fails a check
+MOST_FOR_RESULTS = 0.6  # where only some of the tables that it returns are right
+OTHER, MOST_FOR_OTHER = 0.2, 0.3  # the least and the most for another algorithm
+PLAYS = 0.1  # for playing the episodes and learning nothing
+# The most for code that is only near the right results: where no bug was found, and where some was.
+MOST_UNEXPLAINED, MOST_PARTLY_EXPLAINED = 0.55, 0.5
+LEAST_LIKE, FULLY_LIKE = 0.08, 0.65  # the likeness at which that credit begins, and is whole
 EXCUSED = "What is wrong in {} was put right for this, so that it costs points only there."
 
 
@@ -69,7 +72,8 @@ def _share(
     options = []
     bugs = BY_BUGS[min(found.bugs, len(BY_BUGS) - 1)] * FOR_MINOR**found.minor_bugs
     if found.explained and not found.bugs:
-        minor = max(ONLY_MINOR[found.minor_bugs > 1] * min(scale, 1), one_bug)
+        most = SEVERAL_MINOR if found.minor_bugs > 1 else ONE_MINOR
+        minor = max(most * min(scale, 1), one_bug)
         options.append((minor, "for code that is right on ordinary input."))
     elif found.explained:
         count = found.bugs + found.minor_bugs
@@ -78,8 +82,9 @@ def _share(
     else:
         right = min(found.results_right, MOST_FOR_RESULTS) * min(scale, 1)
         options.append((right, "for the results that are right."))
-        near = min((found.likeness - LIKE[0]) / (LIKE[1] - LIKE[0]), 1)
-        supported = OTHER + near * (MOST_UNEXPLAINED[found.bugs > 0] - OTHER) if near > 0 else 0
+        near = min((found.likeness - LEAST_LIKE) / (FULLY_LIKE - LEAST_LIKE), 1)
+        most = MOST_PARTLY_EXPLAINED if found.bugs else MOST_UNEXPLAINED
+        supported = OTHER + near * (most - OTHER) if near > 0 else 0
         supported = round(20 * supported) / 20 * scale
         options.append((supported, "for how near its results are. Not every bug was found."))
     share, basis = max(options, key=lambda option: option[0])

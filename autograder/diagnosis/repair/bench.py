@@ -58,9 +58,8 @@ def listing_of(
             )
             ours = submission.neighbours.modules
             imports_ours = statement.is_import and not statement.imports.isdisjoint(ours)
-            if statement.calls & exercises or not (
-                is_code or imports_ours or statement.reads & names
-            ):
+            matters = is_code or imports_ours or statement.reads & names
+            if statement.calls & exercises or not matters:
                 continue
             names |= statement.binds
             lines = mended.get(key) or lines_of(statement.node)
@@ -92,9 +91,8 @@ class Bench:
     def load(self, listing: Listing) -> None:
         if listing != self.listing:
             self.listing = listing
-            self.runner.patch(
-                [(part.file, f"<part {n}>", runnable(part.lines)) for n, part in enumerate(listing)]
-            )
+            pieces = [(p.file, f"<part {n}>", runnable(p.lines)) for n, p in enumerate(listing)]
+            self.runner.patch(pieces)
 
     def begin(self, seconds: float) -> None:
         self.runner.begin(min(seconds, self.seconds_left()))
@@ -112,9 +110,10 @@ class Bench:
 
     def _origin(self, file: str, line: int) -> tuple[str, int]:
         found = re.fullmatch(r"<part (\d{1,4})>", file)
-        for part in self.listing[int(found[1]) :][:1] if found else ():
-            return filename(part.unit), part.lines[min(max(line, 1), len(part.lines)) - 1].origin
-        return file, line
+        if not found or int(found[1]) >= len(self.listing):
+            return file, line
+        part = self.listing[int(found[1])]
+        return filename(part.unit), part.lines[min(max(line, 1), len(part.lines)) - 1].origin
 
     def each(self, edits: Sequence[Edit], call: Call, fuel: Fuel) -> list[Reply]:
         """The reply to one call after each edit by itself."""
@@ -138,7 +137,7 @@ class Bench:
         target = [self.exercise.name, self.exercise.n_parts, call, (*fuel, left)]
         each = PER_CALL + (PER_NUMBER * size(call) + 2 * PER_LOOP) * (call.repeat or 1)
         for reply, used in self.runner.try_variants(target, variants, seconds):
-            died = reply.fault and reply.fault.kind in ACCIDENTS and not used
+            died = reply.fault_kind in ACCIDENTS and not used
             # Only very light loops go round this often.
             loops = PER_LOOP * min(used, MANY) + max(used - MANY, 0) // 4
             self.effort += each + loops + (PER_ACCIDENT if died else 0)

@@ -70,8 +70,8 @@ def candidates(profile: Profile, suspects: Collection[tuple[int, int]]) -> list[
         likely = (edit.part, edit.origin) in suspects or not unused.isdisjoint(words(new))
         # What is missing could be put in at several points. People look for it at the last.
         last = edit.idea in (ideas.MISSING, ideas.SPECIAL_CASE)
-        rank = edit.rank - 1.5 * likely + FIRST_AMONG_EQUALS.get(edit.idea, 0.5)
-        return rank, -edit.part * last, -edit.origin * last
+        rank = edit.rank - (1.5 if likely else 0) + FIRST_AMONG_EQUALS.get(edit.idea, 0.5)
+        return (rank, -edit.part, -edit.origin) if last else (rank, 0, 0)
 
     edits.sort(key=order)
     unique: dict[object, Edit] = {}

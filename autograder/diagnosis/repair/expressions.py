@@ -36,6 +36,7 @@ ALIKE = [
     ["array_equal", "allclose"],
     ["int", "float"],
 ]
+BUILTIN = {"max", "min", "sum", "any", "all", "int", "float", "list", "tuple", "set", "sorted"}
 ALONG_AXIS = {"max", "min", "sum", "mean", "argmax", "argmin", "var", "std", "amax", "cumsum"}
 LISTS = {"table1", "items", "tuple", "text"}
 LARGE = 20  # a constant from here up is a cap or a sentinel, and not part of a formula
@@ -91,8 +92,9 @@ def changes(site: Site, signatures: dict[str, list[str]]) -> Iterator[Change]:
             old = site.line.encode()[left.end_col_offset : right.col_offset].decode().strip(" ()")
             if isinstance(right, ast.List | ast.Tuple) and not right.elts:
                 yield f"len({site.of(left)}) {old} 0", ideas.EMPTY, 0
-            for index, sign in product((0, 1), "<>") if _has_pairs(site) else ():
-                yield f"{site.of(left)}[{index}] {sign} {site.of(right)}[{index}]", ideas.SHAPE, 1
+            if _has_pairs(site):
+                for i, sign in product((0, 1), "<>"):
+                    yield f"{site.of(left)}[{i}] {sign} {site.of(right)}[{i}]", ideas.SHAPE, 1
             for sign in next((group for group in COMPARISONS if old in group), ["==", "!="]):
                 yield f"{site.of(left)} {sign} {site.of(right)}", ideas.OPERATOR, 0
         case ast.BoolOp(op, operands):
@@ -194,7 +196,7 @@ def _terms(node: ast.expr) -> list[tuple[str, ast.expr]]:
 
 def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
     left, right, own = site.of(node.left), site.of(node.right), SIGNS.get(type(node.op), "*")
-    for sign in ["+", "-", "*", "/", *["@"] * bool(site.kinds & TABLES or not site.kinds)]:
+    for sign in "+-*/@" if site.kinds & TABLES or not site.kinds else "+-*/":
         yield f"{left} {sign} {right}", ideas.OPERATOR, 0
     if own == "*" and "number" in site.kinds:
         yield f"float({left}) ** {right}", ideas.OPERATOR, 1
@@ -210,29 +212,22 @@ def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
         return "".join(f" {sign} {site.of(term)}" for sign, term in terms)
 
     if isinstance(inner := node.left, ast.BinOp) and (sign := SIGNS.get(type(inner.op), "")):
-        yield (
-            f"{site.of(inner.left)} {sign} ({site.of(inner.right)} {own} {right})",
-            ideas.GROUPING,
-            0,
-        )
+        text = f"{site.of(inner.left)} {sign} ({site.of(inner.right)} {own} {right})"
+        yield text, ideas.GROUPING, 0
     if isinstance(inner := node.right, ast.BinOp) and (sign := SIGNS.get(type(inner.op), "")):
-        yield (
-            f"({left} {own} {site.of(inner.left)}) {sign} {site.of(inner.right)}",
-            ideas.GROUPING,
-            0,
-        )
+        text = f"({left} {own} {site.of(inner.left)}) {sign} {site.of(inner.right)}"
+        yield text, ideas.GROUPING, 0
     # A factor takes in the terms that follow it, or lets some of its own go.
     terms = _terms(node)
     for index, (sign, term) in enumerate(terms[:-1]):
         if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult):
             inside = site.of(term.right) + joined(terms[index + 1 :])
-            yield (
-                f"{joined(terms[:index])} {sign} {site.of(term.left)} * ({inside})",
-                ideas.GROUPING,
-                0,
-            )
+            text = f"{joined(terms[:index])} {sign} {site.of(term.left)} * ({inside})"
+            yield text, ideas.GROUPING, 0
+    if own != "*":
+        return
     for factor, inside_terms in ((left, _terms(node.right)), (right, _terms(node.left))):
-        for cut in range(1, len(inside_terms)) if own == "*" else ():
+        for cut in range(1, len(inside_terms)):
             first, rest = joined(inside_terms[:cut]), joined(inside_terms[cut:])
             yield f"{factor} * ({first}) {rest}", ideas.GROUPING, 0
             yield f"{first} + {factor} * ({rest})", ideas.GROUPING, 0
@@ -241,13 +236,10 @@ def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
 def _of_function(site: Site) -> Iterator[Change]:
     owner, dot, name = site.text.rpartition(".")
     for other in (other for group in ALIKE if name in group for other in group):
-        builtin = other in ("max", "min", "sum", "any", "all", "int", "float")
-        builtin = builtin or other in ("list", "tuple", "set", "sorted")
-        yield (
-            f"{owner}.{other}" if dot else other if builtin else f"{NP}.{other}",
-            ideas.FUNCTION,
-            0,
-        )
+        if dot:
+            yield f"{owner}.{other}", ideas.FUNCTION, 0
+        else:
+            yield other if other in BUILTIN else f"{NP}.{other}", ideas.FUNCTION, 0
     if name in ("max", "min") and not dot:
         yield f"{NP}.{name}imum", ideas.FUNCTION, 1
     for value in site.names("function"):
@@ -268,13 +260,14 @@ def _of_call(site: Site, node: ast.Call, signatures: dict[str, list[str]]) -> It
             yield site.of(inner), ideas.EXTRA, 0
             if "number" in site.kinds and name not in ("float", "abs"):
                 yield f"{NP}.max(abs({site.of(inner)}))", ideas.FUNCTION, 2
-    for index in range(len(given)) if len(given) > 1 or receivers else ():
-        yield calling(given[:index] + given[index + 1 :]), ideas.ARGUMENTS, 1
+    if len(given) > 1 or receivers:
+        for index in range(len(given)):
+            yield calling(given[:index] + given[index + 1 :]), ideas.ARGUMENTS, 1
     for one, other in combinations(range(len(node.args)), 2):
         yield calling(_swapped(given, one, other)), ideas.ORDER, 1
     passed = {one.arg for one in node.keywords}
-    for parameter in signatures.get(name, ()):
-        for value in site.values if parameter not in passed else ():
+    for parameter in (one for one in signatures.get(name, ()) if one not in passed):
+        for value in site.values:
             if value.is_name and value.kinds & {*SCALARS, "flag"}:
                 yield calling([*given, f"{parameter}={value.text}"]), ideas.ARGUMENTS, 0
     if name in ALONG_AXIS:
@@ -325,16 +318,20 @@ def _of_tuple(site: Site, node: ast.Tuple | ast.List) -> Iterator[Change]:
         return opening + ", ".join(items) + closing
 
     orders = [_swapped(items, *pair) for pair in combinations(range(len(items)), 2)]
-    orders += [items[1:] + items[:1], items[-1:] + items[:-1]] if len(items) == 3 else []
+    if len(items) == 3:
+        orders += [items[1:] + items[:1], items[-1:] + items[:-1]]
     for order in orders:
-        yield joined(order), ideas.SWAPPED if returned else ideas.ORDER, -returned
-    for index in range(len(items)) if len(items) > 1 else ():
-        fewer = items[:index] + items[index + 1 :]
-        yield joined(fewer), ideas.RESULT if returned else ideas.EXTRA, 1
-    for index in range(len(items) + 1) if stored else ():
-        yield joined([*items[:index], "_0", *items[index:]]), ideas.SHAPE, 1
-    for value in site.values if returned else ():
-        for index in range(len(items) + 1) if value.is_name else ():
+        yield joined(order), ideas.SWAPPED if returned else ideas.ORDER, -1 if returned else 0
+    if len(items) > 1:
+        for index in range(len(items)):
+            fewer = items[:index] + items[index + 1 :]
+            yield joined(fewer), ideas.RESULT if returned else ideas.EXTRA, 1
+    gaps = range(len(items) + 1)
+    if stored:
+        for index in gaps:
+            yield joined([*items[:index], "_0", *items[index:]]), ideas.SHAPE, 1
+    if returned:
+        for value, index in product((one for one in site.values if one.is_name), gaps):
             yield joined([*items[:index], value.text, *items[index:]]), ideas.RESULT, 2
 
 
@@ -342,8 +339,9 @@ def _of_slice(site: Site, node: ast.Slice) -> Iterator[Change]:
     low, high, step = (site.of(one) if one else "" for one in (node.lower, node.upper, node.step))
     for text in (f":{high}:{step}", f"{low}::{step}", f"{high}:{low}:{step}", f"{low}:{high}"):
         yield text, ideas.DIRECTION, 1
-    for value in site.names("int") if not low else ():
-        yield f"{value.text}:{high}:{step}", ideas.DIRECTION, 2
+    if not low:
+        for value in site.names("int"):
+            yield f"{value.text}:{high}:{step}", ideas.DIRECTION, 2
 
 
 def _wrapped(site: Site) -> Iterator[Change]:
@@ -362,9 +360,8 @@ def _wrapped(site: Site) -> Iterator[Change]:
             yield from ((f"{NP}.{one}({text})", ideas.CONDITION, 0) for one in ("all", "any"))
     if "int" in kinds:
         yield from ((f"{text} {sign} 1", ideas.OFF_BY_ONE, 0) for sign in "+-")
-        yield from (
-            (f"{text} {s} {v.text}", ideas.MISSING, 2) for s in "+-" for v in site.names("int")
-        )
+        for sign, value in product("+-", site.names("int")):
+            yield f"{text} {sign} {value.text}", ideas.MISSING, 2
     if kinds & {"number", *TABLES} and not indexed:
         yield from _with_arithmetic(site)
     if kinds & {*SCALARS, *TABLES} and isinstance(getattr(parent, "op", None), ast.Div):
@@ -387,21 +384,21 @@ def _wrapped(site: Site) -> Iterator[Change]:
     if any(kind.startswith("tuple") for kind in kinds) and not isinstance(site.node, ast.Tuple):
         yield from ((f"{text}[{i}]", ideas.RESULT if returned else ideas.SHAPE, 0) for i in (0, 1))
     if any(kind.startswith(("tuple", "table1", "items", "set", "other")) for kind in kinds):
-        for kind in ("list", "tuple") if returned else ():
-            yield f"{kind}({text})", ideas.RESULT, 1
+        if returned:
+            yield from ((f"{kind}({text})", ideas.RESULT, 1) for kind in ("list", "tuple"))
         if site.node is getattr(parent, "iter", None):  # it may change while the loop runs
             yield f"list({text})", ideas.SHARED, 1
     if isinstance(parent, ast.AugAssign) and parent.value is site.node and site.names(*LISTS):
         yield from ((one, ideas.SHAPE, 1) for one in (f"[{text}]", f"({text},)"))
-    for end in site.names("int") if returned and kinds & LISTS else ():
-        yield f"{text}[:{end.text}]", ideas.DIRECTION, 1
+    if returned and kinds & LISTS:
+        yield from ((f"{text}[:{end.text}]", ideas.DIRECTION, 1) for end in site.names("int"))
     if "dict" in kinds and not indexed:
         yield from ((f"{text}.{part}()", ideas.SHAPE, 1) for part in ("values", "items"))
     if "int" in kinds and not indexed:  # a position, where the item in that position belongs
         for table in site.names("dict", "table1"):
             yield f"list({table.text})[{text}]", ideas.OTHER_VALUE, 2
     if "function" in kinds:
-        yield f"{text}()", ideas.NOT_CALLED, -isinstance(parent, ast.Expr)
+        yield f"{text}()", ideas.NOT_CALLED, -1 if isinstance(parent, ast.Expr) else 0
         for value in site.values:
             if value.kinds & SCALARS:
                 yield f"{text}({value.text})", ideas.SHAPE, 1

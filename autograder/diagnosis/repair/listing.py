@@ -81,12 +81,12 @@ def lines_of(node: ast.stmt) -> Lines:
 
 def _name_what_is_thrown_away(node: ast.stmt) -> None:
     """`_, _ = ...` gets two names, since a repair may need either value."""
+    if not isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return
     names = [one for one in ast.walk(node) if isinstance(one, ast.Name)]
     read = {one.id for one in names if isinstance(one.ctx, ast.Load)}
     unread = [one for one in names if one.id not in read and one.id.startswith("_")]
-    for number, one in enumerate(
-        unread if isinstance(node, ast.FunctionDef | ast.ClassDef) else ()
-    ):
+    for number, one in enumerate(unread):
         if not one.id.strip("_"):
             one.id = f"_{number + 1}"
 
@@ -97,14 +97,15 @@ def parsed(text: str) -> ast.stmt | None:
     if text.startswith("elif "):
         text = "if  " + text[4:]
     try:
-        return ast.parse(text + " pass" * text.endswith(":")).body[0]
+        return ast.parse(f"{text} pass" if text.endswith(":") else text).body[0]
     except (SyntaxError, IndexError):
         return None
 
 
 def unparsed(node: ast.stmt, like: str) -> str:
     """The inverse of `parsed`, for a line that was `like`."""
-    return "el" * like.startswith("elif ") + ast.unparse(node).split("\n")[0]
+    text = ast.unparse(node).split("\n")[0]
+    return f"el{text}" if like.startswith("elif ") else text
 
 
 def changed(lines: Lines, edit: Edit) -> Lines | None:
@@ -137,15 +138,9 @@ def _tidied(line: Line) -> Line:
 def _guarded(line: Line) -> str:
     text = line.text
     if " for " in text and (node := parsed(text)):
-        ends = [
-            (column, mark)
-            for inner in ast.walk(node)
-            if isinstance(inner, ast.comprehension)
-            for column, mark in (
-                (inner.iter.col_offset, b"__rl__.steps("),
-                (inner.iter.end_col_offset or 0, b")"),
-            )
-        ]
+        sources = [one.iter for one in ast.walk(node) if isinstance(one, ast.comprehension)]
+        ends = [(one.col_offset, b"__rl__.steps(") for one in sources]
+        ends += [(one.end_col_offset or 0, b")") for one in sources]
         data = text.encode()
         for column, mark in sorted(ends, reverse=True):
             data = data[:column] + mark + data[column:]

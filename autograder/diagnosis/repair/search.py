@@ -165,8 +165,7 @@ class Search:
         """Enough for right code, and little enough that an endless loop costs little."""
         if probe >= self.n_small:
             return AMPLE
-        fault = parent.trials[probe].reply.fault
-        if fault and fault.kind == TIMEOUT:
+        if parent.trials[probe].reply.fault_kind == TIMEOUT:
             return LITTLE[0] // 3, LITTLE[1] // 2
         return LITTLE[0] + min(parent.loops[probe], 1000), LITTLE[1] + 2 * parent.loops[probe]
 
@@ -211,10 +210,8 @@ class Search:
         else:
             repair = self._try(parent, likely, wrong)
             # An edit that mends every small case is a better lead than the unlikely ones.
-            for edit in (
-                self._still_drawing(parent, parent.almost[:CHILDREN])[:1] if not repair else ()
-            ):
-                repair, further = self._expand(_child(parent, edit))
+            if not repair and (leads := self._still_drawing(parent, parent.almost[:CHILDREN])):
+                repair, further = self._expand(_child(parent, leads[0]))
                 self.attempts += further
             if not parent.edits:  # but one edit is a simpler account than two
                 repair = repair or self._try(parent, unlikely, wrong)
@@ -297,10 +294,8 @@ class Search:
         if finding.first_call is None or not self.n_small:
             return None, []
         self._first_next_time(finding)
-        piece, edits = (
-            _piece_of(finding.first_call),
-            self._edits(parent, 0, by_chance=not finding.fault),
-        )
+        piece = _piece_of(finding.first_call)
+        edits = self._edits(parent, 0, by_chance=not finding.fault)
         seen = {_outcome(self.bench.once(piece, PLENTY)[0])}
         for start in range(0, len(edits), BATCH):
             batch = edits[start : start + BATCH]
@@ -335,7 +330,7 @@ class Search:
                 known = self._fits_known([trial])
                 merits[key] = self._merit(focus, reply) + 0.4 * known + _further(before, reply)
         moved.sort(key=lambda pair: -merits[_outcome(pair[1])])
-        # A richer case parts those that are right from those that were lucky.
+        # A larger case tells the edits that are right from those that were lucky.
         rich = [probe for probe in wrong if probe < self.n_small][-1:] or [focus]
         again = self._replies(parent, [edit for edit, _ in moved[: 8 * SHORTLIST]], rich[0])
         distinct: dict[object, tuple[float, Edit]] = {}
@@ -394,7 +389,8 @@ def _further(before: Reply, reply: Reply) -> float:
     """A little merit for getting past one crash, if only to the next."""
     if not (before.fault and reply.fault and before.fault.frames and reply.fault.frames):
         return 0
-    return 0.02 * (len(reply.events) > len(before.events) or reply.fault.kind != before.fault.kind)
+    moved_on = len(reply.events) > len(before.events) or reply.fault.kind != before.fault.kind
+    return 0.02 if moved_on else 0
 
 
 def _piece_of(call: Call) -> Call:

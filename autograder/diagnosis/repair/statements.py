@@ -205,16 +205,16 @@ class Body:
                 for target in getattr(stored, "targets", ()):  # a name that no later line has seen
                     new.append((f"return {source_of(anchor.text, target)}", ideas.RESULT, 0))
                 new += [(text, ideas.RESULT, 0) for text in _returns(values)]
-            if self._ends_loop(after, depth) or (
-                anchor.text.startswith("if ") and depth > anchor.depth
-            ):
+            opens_if = anchor.text.startswith("if ") and depth > anchor.depth
+            if self._ends_loop(after, depth) or opens_if:
                 new += self._in_loop(values)
             elif self._loop_around(after, depth) is not None:
                 new += [one for one in self._in_loop(values) if one[0].startswith("if ")]
             for text, idea, rank in new:
                 head, _, body = text.partition(": ")
-                added = [Line(depth, head + ":" * bool(body), anchor.origin, -anchor.number)]
-                added += [Line(depth + 1, body, anchor.origin, -anchor.number)] * bool(body)
+                added = [Line(depth, f"{head}:" if body else head, anchor.origin, -anchor.number)]
+                if body:
+                    added.append(Line(depth + 1, body, anchor.origin, -anchor.number))
                 yield self._edit({anchor: (anchor, *added)}, idea, rank)
 
     def _in_loop(self, values: list[Value]) -> Iterator[Change]:

@@ -22,9 +22,8 @@ def near_fault(listing: Listing, reply: Reply) -> set[tuple[int, int]]:
         tested = {one.id for test in tests for one in ast.walk(test) if isinstance(one, ast.Name)}
         for line in part.lines:
             steers = not tested.isdisjoint(words(line.text)[:2]) or line.text == "break"
-            if (filename(part.unit), line.origin) in places or (
-                reply.fault.kind == TIMEOUT and steers
-            ):
+            crashed_here = (filename(part.unit), line.origin) in places
+            if crashed_here or (reply.fault.kind == TIMEOUT and steers):
                 found.add((number, line.origin))
     return found
 

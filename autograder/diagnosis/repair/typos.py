@@ -14,24 +14,22 @@ from autograder.source.syntax import Broken, Unit, make_readable, parse
 from autograder.submission.plan import Submission
 
 MOST, MAX_LINES, MAX_WIDTH = 4, 300, 200
-HABITS = {"else if": "elif", "&&": " and ", "||": " or ", "=<": "<=", "=>": ">=", "++": " += 1"}
-HABITS |= {" = ": " == ", "!": "not ", "\t": "    ", ";": ":"}
+# Each is a common typo or another language's spelling, with what Python wants.
+SPELLINGS = {"else if": "elif", "&&": " and ", "||": " or ", "=<": "<=", "=>": ">=", "++": " += 1"}
+SPELLINGS |= {" = ": " == ", "!": "not ", "\t": "    ", ";": ":"}
 # What a page or a PDF puts in place of plain characters, often on many lines at once.
 PASTED = str.maketrans("“”‘’−\N{NO-BREAK SPACE}", "\"\"''- ")
 
 
 def mended_submissions(submission: Submission, exercise: str) -> Iterator[tuple[Submission, Spot]]:
-    """A few readings of the first broken statement that the exercise needs."""
-    needed = {exercise}.union(*(statement.reads for statement in submission.behind(exercise)))
-    needed -= {name for one in submission.main.statements if not one.is_stub for name in one.binds}
+    """A few corrections of the first broken statement that the exercise needs."""
+    needed = submission.names_used(exercise) - submission.main.defined
     for unit in submission.main.units:
         for broken in unit.broken:
             if broken.name in needed and broken.text.count("\n") < MAX_LINES:
                 for lines, index in islice(_readable(broken), MOST):
-                    yield (
-                        _with_lines(submission, unit, broken, lines),
-                        _spot(unit, broken, lines, index),
-                    )
+                    mended = _with_lines(submission, unit, broken, lines)
+                    yield mended, _spot(unit, broken, lines, index)
                 return
 
 
@@ -58,7 +56,7 @@ def _readable(broken: Broken) -> Iterator[tuple[list[str], int]]:
 def _changes(lines: list[str], index: int) -> Iterator[str]:
     line = re.sub(r"\s*#[^'\"]*$", "", lines[index]).rstrip()
     yield from (line + mark for mark in ":)]")
-    yield from (line.replace(old, new) for old, new in HABITS.items())
+    yield from (line.replace(old, new) for old, new in SPELLINGS.items())
     margins = [one[: len(one) - len(one.lstrip())] for one in lines[index::-1] if one.strip()]
     for margin in dict.fromkeys([*margins, *(one + "    " for one in margins), ""]):
         yield margin + line.lstrip()

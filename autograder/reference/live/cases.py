@@ -55,18 +55,14 @@ def _parts(exercise: Exercise, answer: Any) -> list[Table]:
 
 def returns_tables(exercise: Exercise, function: Any, solution: ModuleType) -> bool:
     """By the solution's annotation or else by what it returns, on a round of each exact check."""
-    if (note := getattr(function, "__annotations__", {}).get("return")) in (
-        Table,
-        int,
-        float,
-        *NUMERIC,
-    ):
+    note = getattr(function, "__annotations__", {}).get("return")
+    if note in (Table, int, float, *NUMERIC):
         return True
     if set(getattr(note, "__args__", [None])) == {Table}:
         return True
-    for check in exercise.checks:
+    for check in (one for one in exercise.checks if one.kind in (RANDOM, BY_HAND)):
         rng = np.random.default_rng(0)
-        for _ in range(check.rounds * (check.kind in (RANDOM, BY_HAND))):
+        for _ in range(check.rounds):
             for case in _items(exercise, check, rng, solution):
                 result = made(function, case.call.map(copy))
                 several = len(exercise.returns) > 1 and isinstance(result, tuple | list)

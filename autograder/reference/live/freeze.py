@@ -67,12 +67,11 @@ def freeze(oracle: LiveOracle, exercise: Exercise, rng: np.random.Generator) -> 
             },
         }
     texts = {name: json.dumps(data, separators=(",", ":")) for name, data in files.items()}
-    texts["cases"] = codec.dumps(
-        {
-            name: [[c.call, c.answers, c.slack, c.key, c.unless] for c in group]
-            for name, group in cases.items()
-        }
-    )
+    fields = {
+        name: [[one.call, one.answers, one.slack, one.key, one.unless] for one in group]
+        for name, group in cases.items()
+    }
+    texts["cases"] = codec.dumps(fields)
     return {f"{exercise.name}/{name}.json": text for name, text in texts.items()}
 
 

@@ -66,11 +66,10 @@ class LiveOracle:
             exercise.is_class = isinstance(code, type)
             if code and (exercise.is_class or starter.BEGIN in self.source):
                 exercise.starter = starter.stub_of(self.source, name)
-            if code and not exercise.plain:
-                tables = not exercise.is_class and returns_tables(
-                    exercise, code, self._for_checks(exercise)
-                )
-                exercise.plain = not tables
+            if exercise.is_class:
+                exercise.plain = True
+            elif code and not exercise.plain:
+                exercise.plain = not returns_tables(exercise, code, self._for_checks(exercise))
 
     def _for_checks(self, exercise: Exercise) -> ModuleType:
         """The solution that a check may ask for: that of the homework that it was written for."""
@@ -82,9 +81,8 @@ class LiveOracle:
         return _catalogue(self.homework)
 
     def _listed(self, table: str, exercise: Exercise) -> list[Any]:
-        catalogue = (
-            self.catalogue if exercise.origin is self.homework else _catalogue(exercise.origin)
-        )
+        is_own = exercise.origin is self.homework
+        catalogue = self.catalogue if is_own else _catalogue(exercise.origin)
         return list(getattr(catalogue, table, {}).get(exercise.name, []))
 
     @cached_property
@@ -175,8 +173,8 @@ class LiveOracle:
 
     def paths(self, exercise: Exercise, program: str, trial: Trial) -> Iterable[Reply]:
         env, events = trial.case.call.env, trial.reply.events
-        lucky = env is not None and world_adapter(env).has_luck(env)
-        known, key = self._paths.setdefault(trial.case, {}), (program, events, trial.seed * lucky)
+        seed = trial.seed if env is not None and world_adapter(env).has_luck(env) else 0
+        known, key = self._paths.setdefault(trial.case, {}), (program, events, seed)
         if key in known:
             return known[key]
         code = self.program(exercise, program)

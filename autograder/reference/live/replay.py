@@ -49,9 +49,8 @@ class Explorer:
 
     def draw(self, chances: Sequence[float], rng: Any, among: Sequence[int] | None = None) -> int:
         options = among or range(len(chances))
-        return self._choose(
-            [one for one, chance in zip(options, chances, strict=True) if chance > 0]
-        )
+        possible = [one for one, chance in zip(options, chances, strict=True) if chance > 0]
+        return self._choose(possible)
 
     def argmax(self, values: Table, rng: Any = None) -> int:
         # Near-ties fork too: float32, another order of sums or np.isclose may each tip them.
@@ -70,7 +69,7 @@ class Explorer:
             if self.recording and len(self.events) < len(self.recording):
                 event = self.recording[len(self.events)]
                 likely = event if event >= 0 else -1 - event
-                options.sort(key=likely.__ne__)
+                options.sort(key=likely.__ne__)  # the recorded one first
             self.forks.append(Fork(options))
         fork = self.forks[self.position]
         self.position += 1
@@ -136,7 +135,9 @@ def paths(program: Program, n_parts: int, call: Call, recording: Events | None) 
 
 def _run(program: Program, n_parts: int, call: Call, explorer: Explorer) -> Reply:
     def stand_in(value: Any) -> Any:
-        return _NoRng() if type(value) is Rng else explorer if is_env(value) else copy(value)
+        if type(value) is Rng:
+            return _NoRng()
+        return explorer if is_env(value) else copy(value)
 
     try:
         swaps = {"draw": explorer.draw, "argmax": explorer.argmax}

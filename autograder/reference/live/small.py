@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from types import ModuleType
 
 import numpy as np
@@ -35,27 +35,35 @@ def small_cases(
         for _ in range(maker.rounds)
         for case in made_by(exercise, maker, rng, solution)
     ]
-    for check in exercise.checks if not cases else ():
-        if check.kind == RANDOM and check.view is exercise.core.view:
-            rounds = (
-                one
-                for _ in range(check.rounds)
-                for one in short_cases(exercise, check, rng, solution)
-            )
-            for case in islice(rounds, FROM_CORE if check is exercise.core else FROM_OTHERS):
-                if case.answers:  # a written answer belongs to its own call
-                    cases.append(case)
-                    continue
-                for call in _ever_smaller(case.call, rng)[-3:]:
-                    call = call.map(rounded)
-                    if not reference.run(exercise.name, exercise.n_parts, call).fault:
-                        cases.append(Case(call))
+    if not cases:
+        for check in exercise.checks:
+            if check.kind == RANDOM and check.view is exercise.core.view:
+                cases += _cut_down(exercise, check, reference, solution, rng)
     distinct = {repr(case.call.map(literal)): case for case in cases}
     return sorted(distinct.values(), key=lambda case: size(case.call))
 
 
+def _cut_down(
+    exercise: Exercise,
+    check: Check,
+    reference: Program,
+    solution: ModuleType,
+    rng: np.random.Generator,
+) -> Iterator[Case]:
+    rounds = (short_cases(exercise, check, rng, solution) for _ in range(check.rounds))
+    wanted = FROM_CORE if check is exercise.core else FROM_OTHERS
+    for case in islice(chain.from_iterable(rounds), wanted):
+        if case.answers:  # a written answer belongs to its own call
+            yield case
+            continue
+        for call in _ever_smaller(case.call, rng)[-3:]:
+            call = call.map(rounded)
+            if not reference.run(exercise.name, exercise.n_parts, call).fault:
+                yield Case(call)
+
+
 def _ever_smaller(call: Call, rng: np.random.Generator) -> list[Call]:
-    chain = [call]
-    while options := list(smaller_calls(chain[-1])):
-        chain.append(options[rng.integers(len(options))])
-    return chain
+    calls = [call]
+    while options := list(smaller_calls(calls[-1])):
+        calls.append(options[rng.integers(len(options))])
+    return calls
