@@ -29,18 +29,16 @@ def main(root: Path, seconds: float) -> None:
 
     # Locked here, since the platform makes its folders anew for every run. The metadata holds
     # earlier results, with the hidden ones among them.
-    secrets = [
-        root / name for name in ("source", "results", "submission", "submission_metadata.json")
-    ]
-    secrets = [path for path in secrets if path.exists()]
+    names = "source", "results", "submission", "submission_metadata.json"
+    secrets = [root / name for name in names if (root / name).exists()]
     for path in secrets:
         path.chmod(0o700 if path.is_dir() else 0o600)
 
     (homework,) = course.homeworks()
-    upload, path = partial(Upload, root / "submission", shown=""), root / "submission_metadata.json"
-    rules = Rules(
-        read_policy(course.root, homework), json.loads(path.read_bytes()) if path.exists() else {}
-    )
+    upload = partial(Upload, root / "submission", shown="")
+    path = root / "submission_metadata.json"
+    metadata = json.loads(path.read_bytes()) if path.exists() else {}
+    rules = Rules(read_policy(course.root, homework), metadata)
     try:
         if not (written := rules.over_the_limit()):
             sandbox = Sandbox(course.root, secrets, deadline)

@@ -88,7 +88,9 @@ class Arithmetic(NamedTuple):
             else:
                 change = f"{'-' if new < old else '+'} {number(abs(new - old))}"
                 lines.append(f"{name} = {number(old)} {change} = {number(new)}")
-        return lines + [f"and {len(entries) - MAX_LINES} more"] * (len(entries) > MAX_LINES)
+        if len(entries) > MAX_LINES:
+            lines.append(f"and {len(entries) - MAX_LINES} more")
+        return lines
 
     @property
     def _alpha(self) -> float:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,13 +11,12 @@ import numpy as np
 from autograder.diagnosis.difference import difference
 from autograder.diagnosis.explain import describe
 from autograder.model.calls import Table
-from autograder.model.course import TEMPLATES
 from autograder.model.evidence import Trial
 from autograder.play.arithmetic import Arithmetic, Entry, changed
 from autograder.play.record import Frame, Playback, Run
 from autograder.play.scenes import MAX_STEPS, VALUES
 from autograder.report import text
-from autograder.report.html import render
+from autograder.report.html import render, script_and_hash
 from autograder.rl.stage import ACTIONS, SmallCliff
 from autograder.submission.plan import Submission
 from autograder.values.tables import wrong_entries
@@ -86,11 +83,12 @@ class Drawing:
             policy = world().toward_goal(0)
         if not self.on_grid or any(table.ndim > 1 for table in self.tables):
             policy = None
-        about += ["Arrows show the likeliest action of the policy."] * (policy is not None)
-        about += ["The table starts uneven, so that mistakes show."] * (
-            run.is_wrong and self.on_grid
-        )
-        about += [SEPARATE_RUNS] * (not run.is_one_run)
+        if policy is not None:
+            about.append("Arrows show the likeliest action of the policy.")
+        if run.is_wrong and self.on_grid:
+            about.append("The table starts uneven, so that mistakes show.")
+        if not run.is_one_run:
+            about.append(SEPARATE_RUNS)
         grid = {key: getattr(world, key) for key in ("width", "height", "start", "goal")}
         return {
             "title": "First wrong update" if run.is_wrong else "A whole run",
@@ -147,7 +145,7 @@ class Drawing:
     def _wrong(self, frame: Frame, before: list[Table], fits: bool) -> dict[str, Any]:
         (moment, trial), right = frame, self.run.right
         assert trial
-        note = [("", CUT, "note")] * moment.is_cut
+        note = [("", CUT, "note")] if moment.is_cut else []
         if self.run.then and (step := self.run.then.step):
             note = [("", f"Your code went on to play {self.sums.action(step.action)}.", "note")]
         if trial.reply.fault:
@@ -188,6 +186,5 @@ def page(playbacks: Sequence[tuple[Playback, Submission | None]], hint: str) -> 
         }
         for one, submission in playbacks
     ]
-    script = (TEMPLATES / "play.js").read_text(encoding="utf-8")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    script, digest = script_and_hash("play.js")
     return render("play.html", plays=plays, script=script, digest=digest)

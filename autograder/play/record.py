@@ -35,7 +35,7 @@ class Run(NamedTuple):
     call: Call
     frames: list[Frame]
     on_grid: bool
-    is_wrong: bool = False  # its last frame is
+    is_wrong: bool = False  # its last frame shows a wrong update
     right: Sequence[Table] = ()  # of the results allowed there, the nearest
     then: Moment | None = None  # the next one, if only that showed the last frame to be wrong
     is_one_run: bool = True  # False if the code drew other numbers each time that it was called
@@ -64,8 +64,7 @@ def record(exam: Exam, scenes: Scenes) -> Playback:
     assert scenes.watched
     evidence = exam.sit(skip=(CONVERGENCE,))
     failed = evidence.failed[0].check.claim if evidence.failed else ""
-    faults = [one.wrong.reply.fault if one.wrong else one.fault for one in evidence.failed]
-    for fault in filter(None, faults):
+    for fault in filter(None, (one.first_fault for one in evidence.failed)):
         if fault.kind in (NOT_STARTED, *ACCIDENTS):
             return Playback(exam, failed, fault)
     first = evidence.trials[0].reply if evidence.trials else Reply()
@@ -165,7 +164,7 @@ class Player:
         return self._stopped(whole, [*frames, Frame(last, whole)])
 
     def _paths(self, trial: Trial) -> list[Reply]:
-        """The reference's. None if they are too many, or if the call is not one for it."""
+        """The reference's replies. Empty if they are too many, or if the call does not suit it."""
         try:
             paths = list(self.exam.oracle.paths(self.exam.exercise, REFERENCE, trial))
         except Exception:

@@ -102,9 +102,8 @@ class Scenes:
             return None
         chosen = [values.get(name, value) for name, value in given.items()]
         by_position = len(sample.args)
-        return Call(
-            tuple(chosen[:by_position]), dict(zip(sample.kwargs, chosen[by_position:], strict=True))
-        )
+        keywords = dict(zip(sample.kwargs, chosen[by_position:], strict=True))
+        return Call(tuple(chosen[:by_position]), keywords)
 
     def moments(self, call: Call, events: Events) -> list[Moment]:
         """Where to look at the table, given what the whole call played."""
@@ -125,9 +124,8 @@ class Scenes:
                     title = f"Episode {number}, step {time}"
                     moments.append(Moment(title, stopped, step, is_cut=not is_last))
                 else:
-                    moments.append(
-                        Moment(f"The end of episode {number}, after {time} steps", stopped)
-                    )
+                    title = f"The end of episode {number}, after {time} steps"
+                    moments.append(Moment(title, stopped))
         return moments
 
     def ends(self, call: Call) -> list[Moment]:
@@ -178,8 +176,9 @@ def _dial(call: Call) -> str:
 
 def _turns(call: Call, dial: str) -> Iterator[Moment]:
     end = call.kwargs[dial]
-    values: list[Any] = list(range(1, end + 1)) if dial != "tol" else []
     if dial == "tol":  # changes shrink by about gamma a sweep, so each of these allows one more
         values = [one for k in range(60) if (one := round(0.95 * 0.9**k, 3)) > end] + [end]
+    else:
+        values = list(range(1, end + 1))
     for value in values:
         yield Moment(f"{dial} = {value}", call._replace(kwargs=call.kwargs | {dial: value}))

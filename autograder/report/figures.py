@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import textwrap
+from math import ceil
 from typing import Any
 
 from matplotlib import rc_context
@@ -31,6 +32,10 @@ STYLE: dict[Any, Any] = {
 }
 
 
+def _in_legend(line: Line) -> Line2D:
+    return Line2D([], [], color=line.colour, lw=3, alpha=0.25 if line.skipped else 1)
+
+
 def png(lines: list[Line], dpi: int = 120) -> bytes:
     """The figure that these lines belong to. At least one of them has runs."""
     figure = lines[0].figure
@@ -45,7 +50,7 @@ def png(lines: list[Line], dpi: int = 120) -> bytes:
         else "Thin lines: your code, in one run, as nothing is random. Broad lines: the reference."
     )
     with rc_context(STYLE):
-        rows = 1 + (len(lines) > 4)
+        rows = 2 if len(lines) > 4 else 1  # of the legend
         top = below_caption - 0.02 - 0.05 * rows
         layout = ConstrainedLayoutEngine(rect=(0.01, 0.055, 0.975, top - 0.055), wspace=0.05)
         canvas = Canvas((width, HEIGHT), dpi, layout=layout)
@@ -56,14 +61,11 @@ def png(lines: list[Line], dpi: int = 120) -> bytes:
         canvas.text(left, 0.905, caption, size=9.5, color=GREY, va="top")
         canvas.text(left, 0.022, footer, size=8.5, color=GREY)
         canvas.legend(
-            [
-                Line2D([], [], color=one.colour, lw=3, alpha=0.25 if one.skipped else 1)
-                for one in lines
-            ],
-            [one.curve.label + " (band only)" * bool(one.skipped) for one in lines],
+            handles=list(map(_in_legend, lines)),
+            labels=[one.curve.label + (" (band only)" if one.skipped else "") for one in lines],
             loc="upper left",
             bbox_to_anchor=(left, below_caption - 0.02),
-            ncols=-(-len(lines) // rows),
+            ncols=ceil(len(lines) / rows),
             frameon=False,
             borderaxespad=0,
             handlelength=1.2,

@@ -33,7 +33,8 @@ def _capped(plain: str) -> str:
 
 def _output(exercise: ExerciseResult) -> str:
     where = f"{text.clean(exercise.where)}\n" if exercise.where else ""
-    where += "" if exercise.reached is None else f"It reached {exercise.reached:g}.\n"
+    if exercise.reached is not None:
+        where += f"It reached {exercise.reached:g}.\n"
     output = f"<pre>{_capped(where + text.body(exercise, printed=True))}</pre>"
     room = MAX_PLOTS
     for check in exercise.checks:
@@ -83,10 +84,8 @@ def _summary(result: HomeworkResult) -> str:
     subtotal = text.points(sum(e.score for e in shown), sum(e.worth for e in shown))
     lines = [result.name, text.preamble(result), f"Coding exercises: {subtotal}"]
     for hidden in (exercise for exercise in result.exercises if exercise.hidden):
-        lines += [
-            "The questions are shown after the due date.",
-            text.clean(hidden.unanswered.strip()),
-        ]
+        lines.append("The questions are shown after the due date.")
+        lines.append(text.clean(hidden.unanswered.strip()))
         if written := hidden.answers.keys() - {check.name for check in hidden.checks}:
             lines.append(f"Staff mark these by hand: {', '.join(sorted(written))}")
     if any(exercise.grader_fault for exercise in result.exercises):

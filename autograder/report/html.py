@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 from collections.abc import Sequence
 from functools import cache
 
@@ -28,6 +30,12 @@ def _pages() -> jinja2.Environment:
 
 def render(template: str, **values: object) -> str:
     return text.clean(_pages().get_template(template).render(text=text, **values))
+
+
+def script_and_hash(name: str) -> tuple[str, str]:
+    """A script for a page, and the hash by which the page's security policy allows just that."""
+    script = (TEMPLATES / name).read_text(encoding="utf-8")
+    return script, base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
 def _plot(runs: Runs) -> str:

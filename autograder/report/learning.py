@@ -6,6 +6,7 @@ Grading keeps only the actions. They are played again here, and only when a plot
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,9 +42,9 @@ def _played(play: Play) -> Any:
 
 
 def learning(plays: Sequence[Play]) -> Learning | None:
-    """Of each episode's return; or of its length, if only that shows a trend.
+    """The curve of each episode's return; or of its length, if only that shows a trend.
 
-    If each call is one episode, as on a bandit, of each step's reward. None if nothing varies.
+    If each call is one episode, as on a bandit, that of the rewards. None if nothing varies.
     """
     steps = np.cumsum([len(play.events) for play in plays])
     kept = [play for play, total in zip(plays, steps, strict=True) if total <= MOST_STEPS]
@@ -61,7 +62,7 @@ def _averaged(quantity: str, unit: str, rows: Sequence[Sequence[float]]) -> Lear
     table = np.array([row[:count] for row in rows], dtype=float)
     if count < FEWEST_POINTS or not np.ptp(table, axis=1).any():
         return None
-    together = -(-count // MOST_POINTS)
+    together = ceil(count / MOST_POINTS)
     starts = np.arange(0, count, together)
     sizes = np.diff([*starts, count])
     curves = np.add.reduceat(table, starts, axis=1) / sizes

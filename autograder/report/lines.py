@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -122,8 +123,8 @@ def lines_of(homework: Homework, figure: Figure) -> list[Line]:
     if any(curve.label not in bands for curve in figure.curves):
         raise Problem(f"The figure {figure.name} has no band yet. Staff can run: rlgrade generate")
     return [
-        Line(figure, curve, curve.colour or COLOURS[index % 6], *np.array(bands[curve.label]))
-        for index, curve in enumerate(figure.curves)
+        Line(figure, curve, curve.colour or colour, *np.array(bands[curve.label]))
+        for curve, colour in zip(figure.curves, cycle(COLOURS))
     ]
 
 

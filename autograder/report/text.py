@@ -42,14 +42,18 @@ def state(exercise: ExerciseResult) -> str:
         return "error"
     if all(check.status == SERVER for check in exercise.checks):
         return SERVER
-    return "todo" if not exercise.started else PASS if exercise.passed else FAIL
+    if not exercise.started:
+        return "todo"
+    return PASS if exercise.passed else FAIL
 
 
 def untouched(results: Sequence[HomeworkResult]) -> list[HomeworkResult]:
     """Among several homeworks, those that get only a line, to say that they are not started."""
+    if len(results) < 2:
+        return []
     return [
         result
-        for result in (results if len(results) > 1 else ())
+        for result in results
         if not (result.problem or result.notes or any(one.started for one in result.exercises))
     ]
 
@@ -84,9 +88,9 @@ def _paragraph(text: str, indent: int = 8) -> str:
 
 def _ends(printed: str, keep: int = 6) -> str:
     lines = printed.rstrip().split("\n")
-    return "\n".join(
-        lines if len(lines) <= 2 * keep + 1 else [*lines[:keep], "...", *lines[-keep:]]
-    )
+    if len(lines) > 2 * keep + 1:
+        lines = [*lines[:keep], "...", *lines[-keep:]]
+    return "\n".join(lines)
 
 
 def causes(exercise: ExerciseResult) -> list[str]:
@@ -131,9 +135,9 @@ def edits(results: Sequence[HomeworkResult]) -> str:
         for spot in exercise.spots
         if spot.edit
     ]
-    return (
-        clean("\n".join(["For staff only, the edits that were found:", *blocks])) if blocks else ""
-    )
+    if not blocks:
+        return ""
+    return clean("\n".join(["For staff only, the edits that were found:", *blocks]))
 
 
 def verdict(exercise: ExerciseResult) -> str:
@@ -142,7 +146,7 @@ def verdict(exercise: ExerciseResult) -> str:
 
 
 def body(exercise: ExerciseResult, printed: bool = False) -> str:
-    """Each check that has a verdict on a line, with the first failure opened up."""
+    """Each check that has a verdict on a line, with the details of the first failure."""
     if exercise.grader_fault:
         return _paragraph(f"{GRADER_FAULT}\n{exercise.grader_fault.splitlines()[-1]}", 2)
     if not exercise.started and not exercise.hidden:
@@ -151,13 +155,12 @@ def body(exercise: ExerciseResult, printed: bool = False) -> str:
     for check in (check for check in exercise.checks if check.status != WAIT):
         blocks.append(f"  {check.status:<5} {_paragraph(check.claim).lstrip()}")
         if exercise.hidden:
-            blocks += [_paragraph(check.detail) + "\n"] if check.detail else []
+            if check.detail:
+                blocks.append(_paragraph(check.detail) + "\n")
         elif check.status == FAIL and not opened:
             opened = True
-            blocks += [
-                "",
-                *(_paragraph(text) + "\n" for text in (check.detail, advice(exercise)) if text),
-            ]
+            blocks.append("")
+            blocks += [_paragraph(text) + "\n" for text in (check.detail, advice(exercise)) if text]
     if sentence := waiting(exercise):
         blocks.append(f"  {WAIT:<5} {sentence}")
     if exercise.basis and not exercise.optional:
@@ -177,11 +180,9 @@ def _exercise(exercise: ExerciseResult, verbose: bool) -> str:
         return f"\n{_row(f'later {exercise.name}', 'not graded')}\n{body(exercise)}\n"
     if exercise.hidden and all(check.status == SERVER for check in exercise.checks):
         line = _row(f"later {exercise.name}", answered(exercise))
-        return line + (
-            "\n" + clean(_paragraph(exercise.unanswered))
-            if exercise.started and exercise.unanswered
-            else ""
-        )
+        if exercise.started and exercise.unanswered:
+            line += "\n" + clean(_paragraph(exercise.unanswered))
+        return line
     if not exercise.started:
         return _row(f"todo  {exercise.name}", f"not started  {score:>5}")
     line = _row(f"{'pass' if exercise.passed else 'FAIL'}  {exercise.name}", score)
@@ -200,12 +201,13 @@ def preamble(result: HomeworkResult) -> str:
 def only_on_the_server(result: HomeworkResult) -> str:
     later = [(e, check) for e in result.exercises for check in e.checks if check.status == SERVER]
     names = dict.fromkeys("the questions" if e.hidden else f"{e.name} ({c.name})" for e, c in later)
-    graded = (
-        f"{round(sum(check.worth for _, check in later), 2):g} more points, for {', '.join(names)}"
-    )
+    worth = round(sum(check.worth for _, check in later), 2)
+    start = "Gradescope also"
+    if later:
+        start = f"Only Gradescope grades {worth:g} more points, for {', '.join(names)}. It also"
     return (
-        f"Only Gradescope grades {graded}. It also" if later else "Gradescope also"
-    ) + " runs the checks above on other random cases, with long exploring runs among them."
+        f"{start} runs the checks above on other random cases, with long exploring runs among them."
+    )
 
 
 def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
@@ -218,9 +220,8 @@ def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
     if problem := next((result for result in results if result.problem), None):
         return f"Next: put right what is said under {problem.name}, and grade again."
     # Finish what was begun before beginning more.
-    for result, exercise in sorted(
-        exercises, key=lambda pair: pair[1].hidden or not pair[1].started
-    ):
+    exercises.sort(key=lambda pair: pair[1].hidden or not pair[1].started)
+    for result, exercise in exercises:
         if exercise.unanswered:
             return f"Next: fill in {exercise.name} in {clean(result.file)}"
         if not exercise.passed:
@@ -278,11 +279,11 @@ def brief(result: HomeworkResult, first: Sequence[str]) -> str:
         "FAIL": failing[1:],
     }
     lines = [_row(f"Total {result.name}", points(result.score, result.worth))]
-    lines += [preamble(result)] * bool(result.problem or result.notes)
+    if result.problem or result.notes:
+        lines.append(preamble(result))
     for word, group in groups.items():
-        lines += [f"{word}  {_paragraph(', '.join(one.name for one in group), 6).lstrip()}"] * bool(
-            group
-        )
+        if names := ", ".join(one.name for one in group):
+            lines.append(f"{word}  {_paragraph(names, 6).lstrip()}")
     for one in failing[:1]:
         opened = [check for check in one.checks if check.status == FAIL][:1]
         lines.append(_row(f"FAIL  {one.name}  {one.where}", standing(one)))

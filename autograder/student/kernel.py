@@ -56,33 +56,30 @@ class Grader:
     @_without_traceback
     def check(self, exercise: str | Callable[..., Any] | None = None) -> None:
         """Report on one exercise, given as its name or its function, or on everything."""
-        homework, names = self.homework, self.runner.names
         if exercise is None:
-            result = HomeworkResult(
-                homework.name, homework.title, "this notebook", frozen=not self.oracle.live
-            )
-            # A notebook may be older than an optional task, or its author may have deleted it.
-            present = [
-                name for name in homework.exercises if name in names or name in homework.required
-            ]
-            result.exercises = self._grade(present)
-            if homework.questions:
-                answers = self.runner.answers()
-                result.exercises.append(grade_questions(homework, answers, self.oracle))
-            wanted = [*present, *[QUESTIONS] * bool(homework.questions)]
-            missing = [name for name in wanted if name not in names]
-            missing += [name for one in result.exercises for name in waits_for(one, homework)]
-            print(
-                text.report(result)
-                + (f"\n\n{textwrap.fill(not_run(missing), text.WIDTH)}" if missing else "")
-            )
+            self._check_everything()
             return
         (one,) = self._grade([self._defined(exercise)])
-        if missing := waits_for(one, homework):
+        if missing := waits_for(one, self.homework):
             raise Problem(f"{one.name} was not checked. {not_run(missing)}")
         print(f"{one.name}  {text.points(one.score, one.worth)}\n{text.body(one)}")
         if not one.started:
             print("  If you have written it, run its cell again, and then this one.")
+
+    def _check_everything(self) -> None:
+        homework, names, frozen = self.homework, self.runner.names, not self.oracle.live
+        result = HomeworkResult(homework.name, homework.title, "this notebook", frozen=frozen)
+        # A notebook may be older than an optional task, or its author may have deleted it.
+        wanted = [one for one in homework.exercises if one in names or one in homework.required]
+        result.exercises = self._grade(wanted)
+        if homework.questions:
+            result.exercises.append(grade_questions(homework, self.runner.answers(), self.oracle))
+            wanted.append(QUESTIONS)
+        missing = [name for name in wanted if name not in names]
+        missing += [name for one in result.exercises for name in waits_for(one, homework)]
+        print(text.report(result))
+        if missing:
+            print(f"\n{textwrap.fill(not_run(missing), text.WIDTH)}")
 
     def _defined(self, exercise: str | Callable[..., Any]) -> str:
         """The name of an exercise whose cell has been run."""
@@ -133,12 +130,11 @@ class Grader:
 
         names, only = self.runner.names, [self._defined(exercise)] if exercise else []
         oracle, playbacks = oracle_to_play(self.course, self.homework), []
+        seed = self.course.secret()
         with apart(names), Rewinding(names) as runner:
             for scenes in playable(self.homework, oracle, only):
                 if scenes.exercise.name in names:
-                    exam = Exam(
-                        self.homework, scenes.exercise, runner, oracle, self.course.secret()
-                    )
+                    exam = Exam(self.homework, scenes.exercise, runner, oracle, seed)
                     playbacks.append(record(exam, scenes))
         if not (started := [(one, None) for one in playbacks if one.started]):
             raise Problem("There is nothing to play yet. Write a learner, and run its cell.")

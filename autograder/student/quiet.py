@@ -52,10 +52,8 @@ def _stand_ins(names: Mapping[str, Any]) -> Iterator[Any]:
         return inspect.isfunction(value) and value.__module__ == pyplot.__name__
 
     for space in (vars(pyplot), names):
-        yield _replaced(
-            space,
-            {key: getattr(Nothing(), one.__name__) for key, one in space.items() if draws(one)},
-        )
+        drawing = {key: one.__name__ for key, one in space.items() if draws(one)}
+        yield _replaced(space, {key: getattr(Nothing(), name) for key, name in drawing.items()})
     # A generator that is made without a seed draws one from the call's, as in the worker.
     yield patch("numpy.random.bit_generator.randbits", random.getrandbits)
     if "tqdm.notebook" in sys.modules:  # thousands of widgets would make Jupyter drop the verdict

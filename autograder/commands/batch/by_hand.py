@@ -10,7 +10,7 @@ from autograder.commands.batch.outputs import Outputs
 from autograder.commands.batch.sheets import Cell, Graded, as_csv, number_in, raw_csv, read_csv
 from autograder.model.errors import Problem
 from autograder.model.homework import WRITTEN, Homework
-from autograder.model.saving import save
+from autograder.model.saving import back_up, save
 from autograder.model.seeds import fingerprint
 
 TITLES = ["Question", "Answer", "Out of", "Mark", "Comment", "Submission", "Key"]
@@ -55,10 +55,7 @@ def _rows(path: Path, needed: list[str]) -> Iterator[dict[str, str]]:
 
 
 def _back_up(path: Path) -> Path:
-    copies = (path.with_suffix(f".edited-{number}.csv") for number in count(1))
-    copy = next(one for one in copies if not one.exists() or one.read_bytes() == path.read_bytes())
-    save(copy, path.read_bytes())
-    return copy
+    return back_up(path, (path.with_suffix(f".edited-{number}.csv") for number in count(1)))
 
 
 def write_keeping_edits(

@@ -87,9 +87,9 @@ def _warnings(course: Course, homework: Homework, entries: list[Entry]) -> list[
     own, now = warning_for(course, homework), stamp_of(homework, course.secret())
     theirs = [cannot_repeat(now, entry.stamp, "Gradescope") for entry in entries]
     is_known = any(entry.stamp for entry in entries)
-    return list(
-        filter(None, dict.fromkeys([own if own == NEW_SECRET or not is_known else "", *theirs]))
-    )
+    if is_known and own != NEW_SECRET:  # the download's own stamps tell more than our record
+        own = ""
+    return [warning for warning in dict.fromkeys([own, *theirs]) if warning]
 
 
 def _read_earlier(work: grader.Work, modules: list[str]) -> list[str]:
@@ -99,11 +99,8 @@ def _read_earlier(work: grader.Work, modules: list[str]) -> list[str]:
         for entry in read_roster(open_download(work.path), modules)[1]
         if not entry.problem
     ]
-    return sorted(
-        task.label
-        for task, read in pool.each(partial(grader.describe_earlier, work), tasks)
-        if read
-    )
+    results = pool.each(partial(grader.describe_earlier, work), tasks)
+    return sorted(task.label for task, read in results if read)
 
 
 def _infer(course: Course, path: Path, scratch: Path, entries: list[Entry]) -> str:

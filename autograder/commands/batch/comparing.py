@@ -38,10 +38,8 @@ def compare(outputs: Outputs, homework: Homework, graded: Graded, earlier: list[
         rows.append([*own[:2], round(own.share, 2), round(own.weight, 1), *map(", ".join, own[4:])])
         if number <= MOST_PAGES:
             left, right = (outputs.kept(label)["code"] for label in pair[:2])
-            save(
-                outputs.pairs / f"{number}.html",
-                render("pair.html", pair=own, left=left, right=right),
-            )
+            page = render("pair.html", pair=own, left=left, right=right)
+            save(outputs.pairs / f"{number}.html", page)
     clear(outputs.pairs, {f"{number + 1}.html" for number in range(min(len(pairs), MOST_PAGES))})
     save(outputs.similar, as_csv(rows))
     return named

@@ -22,7 +22,7 @@ def describe(submission: Submission) -> dict[str, Any]:
     """For each exercise that is begun: its features, and its code as it was written."""
     features, code = {}, {}
     for name, exercise in submission.homework.required.items():
-        behind = [one for one in submission.behind(name) if not one.is_import]
+        behind = submission.code_behind(name)
         if behind and not submission.is_untouched(name):
             given = features_of(ast.parse(exercise.starter).body)
             features[name] = sorted(features_of(one.node for one in behind) - given)
@@ -62,7 +62,7 @@ def _reachable(nodes: list[Any]) -> Iterator[ast.stmt]:
         never = isinstance(test, ast.Constant) and not test.value
         if isinstance(node, ast.stmt) and not (never or _says_nothing(node)):
             yield node
-        for block in BLOCKS[never:]:
+        for block in BLOCKS[1:] if never else BLOCKS:  # the body of `if False:` never runs
             yield from _reachable(getattr(node, block, []))
         if isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue):
             return

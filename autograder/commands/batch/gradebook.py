@@ -53,9 +53,8 @@ class Gradebook:
         for row in self.students:
             if entry := self.owners.get(row[self.key]):
                 email = next((cell for cell in row if re.fullmatch(r"\S+@\S+", cell)), "")
-                people.setdefault(entry.label, []).append(
-                    Person(self.name_of(row), row[self.key], email)
-                )
+                person = Person(self.name_of(row), row[self.key], email)
+                people.setdefault(entry.label, []).append(person)
         for entry in entries:
             own = people.get(entry.label, [])
             if len(own) < len(entry.people) and not entry.is_stray:
@@ -71,43 +70,34 @@ class Gradebook:
             who, _, number = entry.label.rpartition("_")
             own = [row for row in self.students if re.sub(r"\D", "", row[0]) == number]
             # Under blind marking, the download has the word "Participant" in place of a name.
-            named = [
-                row
-                for row in own
-                if _plain(who) in (_plain(row[1]), _plain(row[0])[: -len(number)])
-            ]
-            return named or [row for row in self.students if _plain(who) in map(_plain, row[2:6])]
-        places = [
-            i
-            for i, title in enumerate(self.titles)
-            if title in CANVAS_IDS[1:] or self.kind == MOODLE
-        ]
-        places = [1] if kind == self.kind else places
+            name = _plain(who)
+            named = [row for row in own if name in (_plain(row[1]), _plain(row[0])[: -len(number)])]
+            return named or [row for row in self.students if name in map(_plain, row[2:6])]
+        if kind == self.kind:
+            places = [1]
+        elif self.kind == MOODLE:
+            places = list(range(len(self.titles)))
+        else:
+            places = [i for i, title in enumerate(self.titles) if title in CANVAS_IDS[1:]]
         rows = []
         for person in entry.people:
-            known = {
-                person.id,
-                person.email,
-                *([] if kind in (CANVAS, GRADESCOPE) else [person.name]),
-            } - {""}
+            name = "" if kind in (CANVAS, GRADESCOPE) else person.name
+            known = {person.id, person.email, name} - {""}
             own = [row for row in self.students if any(row[i] in known for i in places)]
-            rows += own if len(own) == 1 else []
+            if len(own) == 1:
+                rows += own
         return rows
 
     def choose_column(self, homework: Homework, wanted: str | None) -> None:
-        names = (
-            [wanted]
-            if wanted
-            else [homework.name, homework.title, homework.name.split("_")[0], "Grade"]
-        )
+        usual = [homework.name, homework.title, homework.name.split("_")[0], "Grade"]
+        names = [wanted] if wanted else usual
         titles = [_plain(re.sub(r" \(\d+\)$", "", title)) for title in self.titles]
         found = [i for i, title in enumerate(titles) if title in map(_plain, names)]
         found += [i for i, title in enumerate(self.titles) if title == wanted and i not in found]
         if not found and self.kind == MOODLE and not wanted:  # it stands before the maximum grade
             columns = [{row[i] for row in self.rows} for i in range(len(self.titles))]
-            found = [
-                i - 1 for i, cells in enumerate(columns) if len(cells) == 1 and number_in(*cells)
-            ][-1:]
+            fixed = [i for i, cells in enumerate(columns) if len(cells) == 1 and number_in(*cells)]
+            found = [i - 1 for i in fixed[-1:]]
         if len(found) != 1:
             raise Problem(
                 "Say which column of the gradebook to fill in, with --column. It has: "
@@ -132,8 +122,8 @@ class Gradebook:
         for row in rows:
             if (total := totals.get(row[self.key])) is not None:
                 points = total / out_of * (number_in(most) or out_of)
-                # Moodle skips a grade above its maximum.
-                points = min(points, number_in(most) or points) if self.kind == MOODLE else points
+                if self.kind == MOODLE:  # which skips a grade above its maximum
+                    points = min(points, number_in(most) or points)
                 row[column] = f"{round(points, 2):g}".replace(".", "," if "," in most else ".")
         kept = [
             i

@@ -66,8 +66,8 @@ def grade_one(work: Work, task: Task) -> Outcome:
         # No seed is given, so the cases are the ones that Gradescope drew for this code.
         result = grade(course, homework, open_upload, work.sandbox, options, oracle)
         page = results_html([result if work.answers else without_answers(result)], final=True)
-        rivals = submissions_in(open_upload(), homework)[0] if result.file else []
-        code = [describe(one) for one in rivals if one.main.label == result.file]
+        found = submissions_in(open_upload(), homework)[0] if result.file else []
+        code = [describe(one) for one in found if one.main.label == result.file]
         results = reuse.to_keep(result, work.keys, files)
         work.outputs.keep(task.label, {"page": page, "results": results, **next(iter(code), {})})
         return outcome_of(result, key)

@@ -40,23 +40,18 @@ def _grade(outcome: Outcome, out_of: float, has_page: bool) -> str:
         else f"Your grade is {points(outcome.total, out_of)}."
     )
     lines = [*outcome.reasons, *([] if has_page else outcome.notes)]
-    lines += ["The other points on this page are before these adjustments."] * bool(outcome.reasons)
-    return (
-        f'<p class="hint"><b>{head}</b>'
-        + "".join(f"\n{html.escape(clean(one))}" for one in lines)
-        + "</p>"
-    )
+    if outcome.reasons:
+        lines.append("The other points on this page are before these adjustments.")
+    rest = "".join(f"\n{html.escape(clean(one))}" for one in lines)
+    return f'<p class="hint"><b>{head}</b>{rest}</p>'
 
 
 def write_reports(outputs: Outputs, graded: Graded, out_of: float) -> dict[str, str]:
     """Returns the name of each submission's report."""
     names, taken, written = {}, set[str](), set[str]()
-    pack = outputs.beside("feedback.zip")
-    archive = (
-        zipfile.ZipFile(pack, "w", zipfile.ZIP_DEFLATED)
-        if any(e.feedback for e, _ in graded)
-        else None
-    )
+    archive = None
+    if any(entry.feedback for entry, _ in graded):
+        archive = zipfile.ZipFile(outputs.beside("feedback.zip"), "w", zipfile.ZIP_DEFLATED)
     for entry, outcome in graded:
         page = outputs.kept(entry.label).get("page") if outcome.stamp else None
         page = (page or BARE).replace(PLACE, _grade(outcome, out_of, bool(page)), 1)

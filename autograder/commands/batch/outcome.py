@@ -52,13 +52,8 @@ def outcome_of(result: HomeworkResult, key: str) -> Outcome:
             mistakes += [(one.name, mistake.name, mistake.text) for mistake in one.mistakes]
         if one.behaviour and not (one.mistakes or one.blames):
             claim = next(check.claim for check in one.checks if check.status == FAIL)
-            unnamed.append(
-                (
-                    one.name,
-                    one.behaviour,
-                    " ".join([f"Fails: {claim}", *(spot.idea for spot in one.spots)]),
-                )
-            )
+            words = " ".join([f"Fails: {claim}", *(spot.idea for spot in one.spots)])
+            unnamed.append((one.name, one.behaviour, words))
         answers |= one.answers
         if one.timed_out:
             notes.append(f"{one.name} ran out of time.")

@@ -44,23 +44,19 @@ def publish(given: Class, outputs: Outputs) -> int:
     graded = [(entry, final(entry, outcome, homework, policy, marks)) for entry, outcome in raw]
     statuses = Counter(outcome.status for _, outcome in graded)
     counts = ", ".join(f"{count} {status}" for status, count in sorted(statuses.items()))
-    print(
-        f"{homework.name}: {counts}."
-        + f" {given.reused} kept from an earlier run." * bool(given.reused)
-    )
+    reused = f" {given.reused} kept from an earlier run." if given.reused else ""
+    print(f"{homework.name}: {counts}.{reused}")
     if differ := sum(changed(*pair) for pair in graded):
         print(f"Scores that differ from Gradescope's: {differ}.")
     _write_sheets(given._replace(graded=graded), outputs, out_of)
     reports = write_reports(outputs, graded, out_of)
     pairs, remarks = compare(outputs, homework, graded, given.earlier), _remarks(given)
-    save(
-        outputs.html,
-        summary_html(homework, graded, [*given.warnings, *remarks], outputs, reports, pairs),
-    )
+    warnings = [*given.warnings, *remarks]
+    save(outputs.html, summary_html(homework, graded, warnings, outputs, reports, pairs))
+    platform = book.kind if book else CANVAS if kind == CANVAS else ""
     written = {
-        "Grades": f"{outputs.csv}"
-        + f" (for {book.kind if book else CANVAS})" * bool(book or kind == CANVAS),
-        "Details": (book or kind == CANVAS) and outputs.details,
+        "Grades": f"{outputs.csv} (for {platform})" if platform else outputs.csv,
+        "Details": platform and outputs.details,
         "Summary": outputs.html,
         "Reports": outputs.reports,
         "Feedback": any(entry.feedback for entry, _ in graded) and outputs.beside("feedback.zip"),
@@ -68,11 +64,8 @@ def publish(given: Class, outputs: Outputs) -> int:
         "Similar": pairs and f"{outputs.similar} ({len(pairs)} pair(s))",
         "Kept": _write_floors(given._replace(graded=graded), outputs),
     }
-    print(
-        *(f"{what + ':':<10}{where}" for what, where in written.items() if where),
-        *map(clean, remarks),
-        sep="\n",
-    )
+    lines = [f"{what + ':':<10}{where}" for what, where in written.items() if where]
+    print(*lines, *map(clean, remarks), sep="\n")
     lacking = [
         entry.label
         for entry, outcome in graded
@@ -89,7 +82,7 @@ def publish(given: Class, outputs: Outputs) -> int:
 
 
 def _some(names: list[str]) -> str:
-    return "; ".join(names[:30]) + f"; and {len(names) - 30} more" * (len(names) > 30)
+    return "; ".join(names[:30]) + (f"; and {len(names) - 30} more" if len(names) > 30 else "")
 
 
 def _write_sheets(given: Class, outputs: Outputs, out_of: float) -> None:
@@ -113,7 +106,7 @@ def _write_sheets(given: Class, outputs: Outputs, out_of: float) -> None:
 
 def _remarks(given: Class) -> list[str]:
     book, names = given.book, {name for entry, _ in given.graded for name in entry.names}
-    remarks = [NO_WORKSHEET] * (given.kind == MOODLE and not book)
+    remarks = [NO_WORKSHEET] if given.kind == MOODLE and not book else []
     if unknown := sorted(one for one in given.policy.students if not is_among(one, names)):
         remarks.append(f"{POLICY} names students who are not in this download: {_some(unknown)}")
     if given.kind == PLAIN and given.policy.late_percent_per_day:

@@ -57,7 +57,7 @@ def _contents(course: Course) -> Iterator[tuple[tuple[str, ...], bytes]]:
 
 
 def _owners(homework: Homework, module: str, statement: Statement, used: set[str]) -> list[str]:
-    """The exercises that a statement declares or checks. None, if it may bear on any."""
+    """The exercises that a statement declares or checks. Empty if it may bear on any."""
     match statement.node:
         case ast.Assign(value=ast.Call(ast.Attribute(attr="exercise"), [ast.Constant(str(name))])):
             return [name]
@@ -72,12 +72,14 @@ def _functions(exercise: Exercise) -> list[tuple[str, str]]:
     return [(check.function.__module__, check.function.__qualname__) for check in checks]
 
 
+def _as_text(result: ExerciseResult) -> str:
+    return base64.b64encode(pickle.dumps(result)).decode()
+
+
 def to_keep(result: HomeworkResult, keys: Keys, files: str) -> dict[str, Any]:
     """Each result under a key that takes the course's secret to make, so none can be planted."""
     return {
-        fingerprint(keys[one.name], files, result.file): base64.b64encode(
-            pickle.dumps(one)
-        ).decode()
+        fingerprint(keys[one.name], files, result.file): _as_text(one)
         for one in result.exercises
         if one.name in keys and not one.grader_fault
     }
@@ -91,8 +93,7 @@ def still_good(
     good = {name: pickle.loads(base64.b64decode(text)) for name, text in texts.items() if text}
 
     def code(name: str) -> set[object]:
-        behind = [one for one in submission.behind(name) if not one.is_import]
-        return {name, *behind, *(read for one in behind for read in one.reads & keys.keys())}
+        return {*submission.code_behind(name), *(submission.names_used(name) & keys.keys())}
 
     faulty = [name for name, one in good.items() if not one.passed or one.basis]
     while touched := [

@@ -171,7 +171,8 @@ def _canvas(
     for whole, one in sorted(readings.items(), key=lambda pair: int(pair[1].upload or 0)):
         who = re.sub(r"^LATE_|_LATE$", "", one.who)
         label = f"{who}_{one.id}"
-        entry = entries.setdefault(label, Entry(label, [Person(who, one.id * one.is_sure)]))
+        person = Person(who, one.id if one.is_sure else "")
+        entry = entries.setdefault(label, Entry(label, [person]))
         entry.late |= who != one.who
         if not one.is_sure:
             entry.notes.append(f"{whole} does not tell which number is the id. Add --gradebook.")

@@ -44,7 +44,7 @@ def full_sheet(kind: str, homework: Homework, graded: Graded) -> str:
                 "Email": person.email,
                 "Identifier": person.id,
                 "Gradescope score": entry.old_score,
-                "Late": "late" * entry.late,
+                "Late": "late" if entry.late else "",
                 "Status": outcome.status,
                 "Notes": " ".join([*outcome.notes, *entry.notes]),
                 "Submission": entry.label,

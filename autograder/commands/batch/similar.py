@@ -16,7 +16,8 @@ RARE = 10  # a feature of more submissions than this does not by itself make a p
 IN_REFERENCE, ODD_BUG = 0.25, 5  # what such features count for
 # A pair is shown if this share of the smaller one's weight is in both, and is worth this many
 # features that only those two have: in the whole homework, or in some of its exercises.
-WHOLE, PART = (0.5, 15), (0.85, 20)
+WHOLE_SHARE, WHOLE_WEIGHT = 0.5, 15
+PART_SHARE, PART_WEIGHT = 0.85, 20
 
 
 class Work(NamedTuple):
@@ -46,19 +47,17 @@ def similar_pairs(works: Mapping[str, Work], reference: Collection[int]) -> list
         for feature in features:
             owners[feature].append(labels[0])
     size = len(copies) + RARE
-    weights = {
-        feature: log(size / max(len(labels), 2))
-        / log(size / 2)
-        * (IN_REFERENCE if feature in reference else 1)
-        for feature, labels in owners.items()
-    }
+    weights = {}
+    for feature, labels in owners.items():
+        rarity = log(size / max(len(labels), 2)) / log(size / 2)
+        weights[feature] = rarity * (IN_REFERENCE if feature in reference else 1)
     shared = Counter(
         pair
         for labels in owners.values()
         if len(labels) <= RARE
         for pair in combinations(labels, 2)
     )
-    suspects = [pair for pair, count in shared.items() if count >= WHOLE[1] / 2]
+    suspects = [pair for pair, count in shared.items() if count >= WHOLE_WEIGHT / 2]
     for labels in copies.values():
         suspects += combinations(labels, 2) if len(labels) <= RARE else pairwise(labels)
     bugs = Counter(bug for work in works.values() for bug in work.bugs.items())
@@ -76,15 +75,14 @@ def similar_pairs(works: Mapping[str, Work], reference: Collection[int]) -> list
         alike = [
             e
             for e, own in ours.features.items()
-            if compare(own, theirs.features.get(e, ()))[0] >= PART[0]
+            if compare(own, theirs.features.get(e, ()))[0] >= PART_SHARE
         ]
         common = {f for e in alike for f in {*ours.features[e]} & {*theirs.features[e]}}
         share, weight = compare(whole[one], whole[other])
         extra = ODD_BUG * len(odd)
-        in_part = compare(common, common)[1] + ODD_BUG * len({*odd} & {*alike}) >= PART[1]
-        if (in_part or (share >= WHOLE[0] and weight + extra >= WHOLE[1])) and not (
-            ours.is_earlier and theirs.is_earlier
-        ):
+        in_part = compare(common, common)[1] + ODD_BUG * len({*odd} & {*alike}) >= PART_WEIGHT
+        in_whole = share >= WHOLE_SHARE and weight + extra >= WHOLE_WEIGHT
+        if (in_part or in_whole) and not (ours.is_earlier and theirs.is_earlier):
             pairs.append(Pair(one, other, share, weight + extra, alike, odd))
     return sorted(
         pairs, key=lambda pair: (-round(pair.share, 2), -pair.weight, pair.one, pair.other)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -18,9 +16,8 @@ from autograder.commands.batch.outputs import Outputs
 from autograder.commands.batch.roster import Entry
 from autograder.commands.batch.sheets import Graded, worths
 from autograder.commands.batch.similar import Pair
-from autograder.model.course import TEMPLATES
 from autograder.model.homework import WRITTEN, Homework
-from autograder.report.html import render
+from autograder.report.html import render, script_and_hash
 from autograder.scoring.policy import read_policy
 
 CLOSE = 0.005  # scores are shown to two places
@@ -54,15 +51,10 @@ def summary_html(
         return "./" + quote(Path(os.path.relpath(path, outputs.html.parent)).as_posix())
 
     folder = link(outputs.reports)
-    students = [
-        Student(
-            ", ".join(one.name for one in entry.people),
-            f"{folder}/{quote(reports[entry.label])}",
-            entry,
-            outcome,
-        )
-        for entry, outcome in graded
-    ]
+    students = []
+    for entry, outcome in graded:
+        names = ", ".join(one.name for one in entry.people)
+        students.append(Student(names, f"{folder}/{quote(reports[entry.label])}", entry, outcome))
     totals = [outcome.total for _, outcome in graded if outcome.total is not None]
     out_of = read_policy(homework.root, homework).out_of(homework)
     tenths = Counter(min(int(10 * total / (out_of or 1)), 9) for total in totals)
@@ -82,7 +74,13 @@ def summary_html(
         for one in students
         if one.outcome.status != GRADED or one.outcome.notes or one.entry.notes or one.changed
     ]
-    script = (TEMPLATES / "students.js").read_text("utf-8")
+    answers = [outcome.answers for _, outcome in graded if outcome.answers]
+    questions = [
+        (question, Counter(one.get(question.name) for one in answers).most_common(8))
+        for question in homework.questions
+        if question.kind != WRITTEN
+    ]
+    script, script_hash = script_and_hash("students.js")
     return render(
         "summary.html",
         homework=homework,
@@ -98,29 +96,18 @@ def summary_html(
         tasks=_tasks(students),
         mistakes=_mistakes(students),
         unnamed=_unnamed(students),
-        questions=[
-            (
-                one,
-                Counter(
-                    s.outcome.answers.get(one.name) for s in students if s.outcome.answers
-                ).most_common(8),
-            )
-            for one in homework.questions
-            if one.kind != WRITTEN
-        ],
-        looks=sorted(
-            looks,
-            key=lambda one: (
-                one.outcome.total is not None,
-                one.outcome.status == GRADED,
-                one.outcome.status,
-            ),
-        ),
+        questions=questions,
+        looks=sorted(looks, key=_ungraded_first),
         pairs=pairs[:MOST_PAGES],
         pairs_link=link(outputs.pairs),
         script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=script_hash,
     )
+
+
+def _ungraded_first(student: Student) -> tuple[bool, bool, str]:
+    outcome = student.outcome
+    return outcome.total is not None, outcome.status == GRADED, outcome.status
 
 
 def _tasks(students: list[Student]) -> list[tuple[str, int, list[Student], float | None]]:

@@ -25,25 +25,23 @@ def final(
         time = time.replace(tzinfo=policy.due.tzinfo)
     handing = Handing(entry.names, time if time and time.tzinfo else None)
     scores, said, waiting = dict(outcome.scores), [], False
-    for question in (
-        one for one in homework.questions if one.kind == WRITTEN and outcome.total is not None
-    ):
+    for question in homework.questions:
+        if question.kind != WRITTEN or outcome.total is None:
+            continue
         mark, comment = marks.get((entry.label, question.name), (0, "Not answered."))
         waiting |= mark is None
         if mark is not None:
             scores[question.name] = mark
-            said.append(
-                f"{question.name}: {mark:g} of {homework.worth(question):g}. {comment}".strip()
-            )
+            worth = homework.worth(question)
+            said.append(f"{question.name}: {mark:g} of {worth:g}. {comment}".strip())
     # Earlier scores had no marks in them, and only Gradescope's had the late penalty.
     marked = sum(scores.values()) - sum(outcome.scores.values())
     earlier = [] if entry.old_score is None else [entry.old_score + marked]
     if outcome.earlier is not None:
         without = replace(policy, overrides=[])
         earlier.append(adjust(without, handing, {"": outcome.earlier + marked}).total)
-    scores, total, reasons = adjust(
-        policy, handing._replace(earlier_score=max(earlier, default=None)), scores
-    )
+    handing = handing._replace(earlier_score=max(earlier, default=None))
+    scores, total, reasons = adjust(policy, handing, scores)
     outcome = outcome._replace(scores=scores, reasons=[*said, *reasons])
     if any(
         one.score is not None and not one.exercise and is_among(one.student, entry.names)
@@ -54,12 +52,9 @@ def final(
         return outcome._replace(reasons=[])
     if entry.over_limit:
         return outcome._replace(total=entry.old_score, reasons=[OVER_LIMIT])
-    if (
-        policy.late_percent_per_day
-        and entry.late
-        and not for_student(policy.handed_in, entry.names)
-    ):
+    has_time = for_student(policy.handed_in, entry.names)
+    if policy.late_percent_per_day and entry.late and not has_time:
         return outcome._replace(total=None, notes=[*outcome.notes, NO_TIME])
-    return (
-        outcome._replace(status=TO_MARK, total=None) if waiting else outcome._replace(total=total)
-    )
+    if waiting:
+        return outcome._replace(status=TO_MARK, total=None)
+    return outcome._replace(total=total)

@@ -152,7 +152,7 @@ def audit(root: Path, homework: str, name: str, seeds: range, key: Path | None =
         for zeros, what in ((True, "zeros"), (False, "the unchanged input")):
             lazy = Lazy(live.program(exercise, REFERENCE), zeros)
             result = grade(lazy, seed, quick=True)
-            if result.score > round(PLAYS * result.worth * lazy.has_played, 6):
+            if result.score > (round(PLAYS * result.worth, 6) if lazy.has_played else 0):
                 found.faults.append(f"returning {what} earns {result.score:g} on seed {seed}")
         for form, hint in live.hints(exercise).items():
             program = live.program(exercise, form)

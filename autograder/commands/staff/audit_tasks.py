@@ -25,7 +25,7 @@ JUNK: list[Any] = [None, 0, "text", [], [0, 0], [[1], []], float("nan"), {"a": 1
 
 
 class Stubborn(InProcess):
-    """Gives one reply to every call. Without one, it keeps to the model's first."""
+    """Gives one reply to every call. If none is given, that is the solution's first."""
 
     def __init__(self, names: dict[str, Any], reply: Reply | None = None) -> None:
         super().__init__(names)

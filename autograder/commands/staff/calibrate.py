@@ -37,10 +37,11 @@ def code_behind(
     wanted = [(oracle.solution.__name__, one.name) for one in exercises]
     wanted.append((function.__module__, function.__qualname__.split(".")[0]))
     for module, statements in statements_behind(oracle.homework.root, wanted).items():
-        for statement in statements if module != oracle.solution.__name__ else ():
-            if not statement.is_import and not re.search(
-                r"\.exercise\(|= Homework\(", statement.text
-            ):
+        if module == oracle.solution.__name__:  # its code is among the variants
+            continue
+        for statement in statements:
+            is_declaration = re.search(r"\.exercise\(|= Homework\(", statement.text)
+            if not (statement.is_import or is_declaration):
                 first = statement.node.lineno - 1  # below any decorators
                 lines = statement.unit.text.split("\n")[first : statement.node.end_lineno]
                 texts.append("\n".join(lines))

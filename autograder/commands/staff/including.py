@@ -22,18 +22,12 @@ def outdated(homework: Homework) -> str | None:
         return None
     before, _, rest = old.partition(OPENING)
     if not rest:  # below the docstring, and above the author's own code, which may call it
-        body = ast.parse(old).body
-        lines, at = (
-            old.splitlines(True),
-            body[0].end_lineno if ast.get_docstring(ast.parse(old)) else 0,
-        )
+        tree, lines = ast.parse(old), old.splitlines(True)
+        at = tree.body[0].end_lineno if ast.get_docstring(tree) else 0
         before, rest = "".join(lines[:at]), CLOSING + "".join(lines[at:])
     head = before.strip() or _docstring(homework)
-    parts = [
-        head,
-        f"{OPENING}\n{_included(homework)}\n\n\n{CLOSING}",
-        rest.partition(CLOSING)[2].strip(),
-    ]
+    included = f"{OPENING}\n{_included(homework)}\n\n\n{CLOSING}"
+    parts = head, included, rest.partition(CLOSING)[2].strip()
     new = "\n\n".join(filter(None, parts)) + "\n"
     return None if new == old else new
 
@@ -54,16 +48,17 @@ def _included(homework: Homework) -> str:
         names += [name for one in statements if one.text in given for name in one.binds]
         imports |= {_absolute(one.node, origin): None for one in statements if one.is_import}
         for one in closure(statements, names):
-            for name in () if one.is_import else one.binds:
+            if one.is_import:
+                continue
+            for name in one.binds:
                 first, text = owners.setdefault(name, (origin.name, one.text))
                 if first != origin.name and text != one.text:
                     raise Problem(
                         f"{homework.name} includes exercises from {first} and {origin.name}, whose "
                         f"solutions each have their own `{name}`. Rename one of the two."
                     )
-            if not one.is_import:
-                marked = f"{starter.BEGIN}\n{one.text}\n{starter.END}"
-                code[marked if one.text in given else one.text] = None
+            marked = f"{starter.BEGIN}\n{one.text}\n{starter.END}"
+            code[marked if one.text in given else one.text] = None
     plain = [line for line in imports if "__future__" not in line]
     return "\n\n\n".join(["\n".join([*(imports.keys() - plain), *plain]), *code])
 

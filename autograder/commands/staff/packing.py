@@ -23,18 +23,11 @@ from autograder.source.dependencies import files_behind
 
 Contents = dict[str, bytes]
 RUNNABLE = ("setup.sh", "run_autograder")
+STAFF_TEMPLATES = ["summary.html", "pair.html", "students.js", "handout.md", "handout.toml"]
+STAFF_TEMPLATES += ["test_homework.py", *RUNNABLE]
 # The parts of the grader that each zip does without.
-NOT_ON_SERVER = [
-    "commands/staff",
-    "commands/batch",
-    "templates/summary.html",
-    "templates/pair.html",
-    "templates/students.js",
-]
-NOT_ON_SERVER += [
-    f"templates/{name}" for name in ("handout.md", "handout.toml", "test_homework.py")
-]
-NOT_ON_SERVER += [f"templates/{name}" for name in RUNNABLE]
+NOT_ON_SERVER = ["commands/staff", "commands/batch"]
+NOT_ON_SERVER += [f"templates/{name}" for name in STAFF_TEMPLATES]
 NOT_IN_HANDOUT = [*NOT_ON_SERVER, "commands/server.py", "reference/live", "runner/confine.py"]
 
 

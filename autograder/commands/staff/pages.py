@@ -45,7 +45,8 @@ def _borrowed(homework: Homework) -> list[str]:
         own = {name for name, one in homework.exercises.items() if one.origin is origin}
         for section in _sections(origin)[1:]:
             names = set(named_in(section)) & {*origin.exercises, *origin.left_out}
-            found += [pictures.borrowed(origin, section)] if names & own or not names else []
+            if names & own or not names:
+                found.append(pictures.borrowed(origin, section))
     return _finished(found)
 
 
@@ -78,19 +79,16 @@ def make_page(homework: Homework, for_students: bool = False) -> str:
     sections = lesson(homework) if for_students else [*kept, MARKER, *_borrowed(homework)]
     lines = ["\n\n".join(filter(None, sections)), ""]
     if homework.questions:
-        lines += [
-            "## Questions",
-            "",
-            f"Answer them in `ANSWERS`, at the end of `{homework.module}.py`.",
-        ]
+        lines += ["## Questions", ""]
+        lines += [f"Answer them in `ANSWERS`, at the end of `{homework.module}.py`."]
         lines += ["Only Gradescope grades them. It shows the answers after the due date.", ""]
     for question in homework.questions:
         how = f" {HOW[question.kind]}" if question.kind in HOW else ""
-        how += f" It may be off by {question.tolerance:g}." * bool(question.tolerance)
+        if question.tolerance:
+            how += f" It may be off by {question.tolerance:g}."
         lines += [f"**`{question.name}`**: {_literal(question.text)}{how}", ""]
-        lines += [f"- ({key}) {_literal(option)}" for key, option in question.options.items()] + [
-            ""
-        ]
+        lines += [f"- ({key}) {_literal(option)}" for key, option in question.options.items()]
+        lines.append("")
     points = {f"`{name}`": homework.worth(one) for name, one in homework.required.items()}
     if homework.questions:
         points["questions"] = sum(map(homework.worth, homework.questions))
@@ -104,10 +102,9 @@ def make_page(homework: Homework, for_students: bool = False) -> str:
         "",
         f"- You may import Python's own modules, {', '.join(homework.packages)}, `shared`, and "
         "your own files.",
-        f"- CPU time: {homework.seconds_per_case:g} s for one case, {homework.seconds_per_run:g} "
-        "s for "
-        f"one long run, and {homework.seconds_per_exercise:g} s for all the checks of one "
-        "exercise.",
+        f"- CPU time: {homework.seconds_per_case:g} s for one case, "
+        f"{homework.seconds_per_run:g} s for one long run, and "
+        f"{homework.seconds_per_exercise:g} s for all the checks of one exercise.",
         f"- Code that is right but for one bug keeps at least {homework.slip_credit:.0%} of that "
         "exercise's points. A bug in a helper costs points in one exercise only, if the grader "
         "can put it right.",

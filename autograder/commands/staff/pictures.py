@@ -75,16 +75,14 @@ def _png(picture: Picture) -> bytes:
         picture.draw(*panels[0])
         figure.savefig(full, format="png", dpi=DPI, bbox_inches="tight")
     # With few colours it is a third of the size, and every notebook carries a copy.
-    Image.open(full).convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE).save(
-        small, "png", optimize=True
-    )
+    image = Image.open(full).convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+    image.save(small, "png", optimize=True)
     return small.getvalue()
 
 
 def _target(homework: Homework, link: str) -> Path:
-    path = (homework.folder.parent if link.startswith("../") else homework.folder) / (
-        link.removeprefix("../")
-    )
+    folder = homework.folder.parent if link.startswith("../") else homework.folder
+    path = folder / link.removeprefix("../")
     if not path.is_file():
         raise Problem(
             f"The page of {homework.name} shows {link}, which does not exist. Put that file "
@@ -99,7 +97,11 @@ def shown_in(homework: Homework, text: str) -> list[Path]:
 
 def borrowed(origin: Homework, text: str) -> str:
     """The origin's text, with links that work from another homework's folder."""
-    return LINK.sub(lambda link: f"../{origin.name}/" * link[0].startswith(FOLDER) + link[0], text)
+
+    def moved(link: re.Match[str]) -> str:
+        return f"../{origin.name}/{link[0]}" if link[0].startswith(FOLDER) else link[0]
+
+    return LINK.sub(moved, text)
 
 
 def embedded(homework: Homework, text: str) -> str:

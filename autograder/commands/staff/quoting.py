@@ -37,7 +37,7 @@ def about(number: float) -> float:
 
 
 def _runs(oracle: LiveOracle) -> dict[str, Runs]:
-    """But for those of an exercise that is left out and has lost its solution too."""
+    """The `Runs` in page.py, without those whose exercise no longer has a solution."""
     return {
         name: one
         for name, one in declared(oracle.homework).items()
@@ -135,7 +135,7 @@ def stale(oracle: LiveOracle) -> list[Path]:
     if {name: one.get("of") for name, one in kept.items()} != _hashes(oracle):
         return [oracle.homework.folder / RECORD]
     path, text = _page(oracle)
-    return [path] * (filled(oracle, text) != text)
+    return [path] if filled(oracle, text) != text else []
 
 
 def refresh(oracle: LiveOracle) -> list[Path]:

@@ -29,10 +29,8 @@ class Stub(NamedTuple):
 
     def text(self) -> str:
         head = f'"""{self.docstring}"""\n\n{self.imports}'.rstrip()
-        return (
-            "\n\n\n".join(filter(None, [head, self.given, *self.functions.values(), self.answers]))
-            + "\n"
-        )
+        parts = [head, self.given, *self.functions.values(), self.answers]
+        return "\n\n\n".join(filter(None, parts)) + "\n"
 
 
 def make_stub(homework: Homework, solution: str) -> Stub:
@@ -61,9 +59,8 @@ def _imports(tree: ast.Module, words: set[str], typed: set[str]) -> str:
             if names:
                 node.names = names
                 used = all((alias.asname or alias.name) in typed for alias in names)
-                groups["ours" if top in COURSE_PACKAGES else group].append(
-                    ast.unparse(node) + "  # noqa: F401" * (not used)
-                )
+                line = ast.unparse(node) + ("" if used else "  # noqa: F401")
+                groups["ours" if top in COURSE_PACKAGES else group].append(line)
     return "\n\n".join("\n".join(lines) for lines in groups.values() if lines)
 
 
@@ -75,7 +72,8 @@ def _answers(homework: Homework) -> str:
 
     if not homework.questions:
         return ""
-    unless = ", unless it says otherwise" * any(one.kind in HOW for one in homework.questions)
+    all_letters = not any(one.kind in HOW for one in homework.questions)
+    unless = "" if all_letters else ", unless it says otherwise"
     lines = [f'# Replace each None by one letter, as in "a"{unless}.', f"{QUESTIONS} = {{"]
     for question in homework.questions:
         lines.append(comment(f"{question.text} {HOW.get(question.kind, '')}".strip()))

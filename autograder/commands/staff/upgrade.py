@@ -23,7 +23,7 @@ from autograder.commands.staff.init import MANIFEST, digest, files_under, shippe
 from autograder.model.commands import MAKE, RLGRADE
 from autograder.model.course import PACKAGE
 from autograder.model.errors import Problem
-from autograder.model.saving import save
+from autograder.model.saving import back_up, save
 
 FIRST_RELEASE = Path(__file__).with_name("manifest-0.1.0.json")  # its courses have no manifest
 BACKUPS = "before-upgrade"
@@ -105,21 +105,16 @@ class Upgrade:
             if path.exists():
                 path.unlink()
                 self.done["removed"] += 1
-            if path.parent.exists() and {one.name for one in path.parent.iterdir()} <= {
-                "__pycache__"
-            }:
-                shutil.rmtree(path.parent)
+            folder = path.parent
+            if folder.exists() and all(one.name == "__pycache__" for one in folder.iterdir()):
+                shutil.rmtree(folder)
         elif not path.exists() or digest(path) != digest(self.new[name]):
             self.done["replaced" if path.exists() else "added"] += 1
             save(path, self.new[name].read_bytes())
 
     def _back_up(self, name: str) -> Path:
-        """Never over an earlier copy that differs."""
-        data = (self.folder / name).read_bytes()
         places = (self.folder / BACKUPS / str(number) / name for number in count(1))
-        copy = next(place for place in places if not place.exists() or place.read_bytes() == data)
-        save(copy, data)
-        return copy
+        return back_up(self.folder / name, places)
 
     def _migrate(self) -> None:
         for path in [path for part in CONTENT for path in files_under(self.folder / part)]:
