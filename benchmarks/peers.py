@@ -9,17 +9,29 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
+from statistics import median
 from tempfile import TemporaryDirectory
 from time import monotonic
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
+from autograder.model.saving import save
+from benchmarks.repair import Program, read
+from benchmarks.similar import padded, renamed, reordered
 from benchmarks.speed import COURSE, PLAIN, RLGRADE, row
 from benchmarks.timing import Cost, cost
 
 PEERS = COURSE.root / "benchmarks" / ".peers"
-CLASS_SIZES = (300, 3000)
+CLASS_SIZES = list(map(int, os.environ.get("CLASS_SIZES", "300 3000").split()))
+EXERCISES = list(COURSE.homeworks("hw2")[0].required)
+WRAPPER = "def {0}(*given, _own={0}, **named):\n    return _own(*given, **named)\n"
+MORE = """
+@discounted_returns.by_hand()
+def one_more():
+    return expect(call([1.0, 2.0], gamma=0.5), [2, 2])
+"""
 SETUP = (
     "import numpy as np\nfrom shared import *\nfrom shared.envs import Scripted\n"
     "E = [[Step(0, 0, 1.0, 0, False), Step(0, 0, 2.0, 0, True)]]\n"
@@ -125,25 +137,44 @@ def _install(name: str, package: str) -> None:
         subprocess.run([PEERS / name / "bin" / "pip", "install", "--quiet", *packages], check=True)
 
 
-def _batch(folder: Path, size: int) -> Cost:
-    """Distinct files, and one in four with a bug."""
-    code = (PLAIN / "prediction.py").read_text("utf-8")
-    wrong = code + "\nfirst_visit_mc = every_visit_mc\n"
+def _submission(rng: Random, faulty: list[Program]) -> str:
+    """One of six samples, disguised, with three exercises wrapped; one in four has a bug."""
+    style = rng.choice(sorted(PLAIN.parent.glob("*/prediction.py")))
+    code = style.read_text("utf-8")
+    for change in (renamed, reordered, padded):
+        code = change(code) if rng.random() < 0.5 else code
+    wrapped = [WRAPPER.format(name) for name in rng.sample(EXERCISES, 3)]
+    return "\n".join([code, *wrapped, rng.choice(faulty).source if rng.random() < 0.25 else ""])
+
+
+def _batch(folder: Path, size: int) -> tuple[Cost, Cost]:
+    """The cost of grading a class, and of doing so again after one exercise gains a check."""
+    course, rng = folder / "course", Random(size)
+    _run(*RLGRADE, "init", course, cwd=COURSE.root)
+    _run(sys.executable, "-m", "compileall", "-q", course, cwd=course)
+    faulty = [one for one in _faulty() if one.exercise in EXERCISES]
     for number in range(size):
-        (folder / f"class/{number}").mkdir(parents=True)
-        text = f"{code if number % 4 else wrong}# {number}\n"
-        (folder / f"class/{number}/prediction.py").write_text(text, "utf-8")
-    return cost(
-        *RLGRADE,
-        "batch",
-        folder / "class",
-        "--csv",
-        folder / "grades.csv",
-        "--homework",
-        "hw2",
-        cwd=COURSE.root,
-        times=1,
-    )
+        save(folder / f"class/{number}/prediction.py", _submission(rng, faulty))
+    command = *RLGRADE, "batch", folder / "class", "--csv", folder / "grades.csv", "--homework=hw2"
+    first = cost(*command, cwd=course, times=1)
+    with (course / "assignments/hw2_prediction/checks.py").open("a", encoding="utf-8") as checks:
+        checks.write(MORE)
+    return first, cost(*command, cwd=course, times=1)
+
+
+def _faulty() -> list[Program]:
+    return [one for path in sorted(PLAIN.parent.glob("*.txt")) for one in read(path)]
+
+
+def _one_faulty(folder: Path) -> list[float]:
+    """The CPU seconds of the whole command, for each of a seeded sample of faulty programs."""
+    seconds = []
+    for program in Random(0).sample(_faulty(), 40):
+        (homework,) = COURSE.homeworks(having=[program.exercise])
+        save(path := folder / f"{homework.module}.py", program.source)
+        command = *RLGRADE, "grade", path, "--only", program.exercise
+        seconds.append(cost(*command, cwd=COURSE.root, times=1).cpu)
+    return seconds
 
 
 def main() -> None:
@@ -164,6 +195,10 @@ def main() -> None:
         ):
             ours = cost(*RLGRADE, "grade", PLAIN, "--only", only, cwd=COURSE.root, times=9)
             row(f"rlgrade, {what}", f"{ours}; {ours.cpu / theirs.cpu:.2f} of Otter's CPU")
+        shares = [seconds / theirs.cpu for seconds in _one_faulty(folder)]
+        row(
+            "rlgrade, one faulty exercise", f"{median(shares):.2f} of it; at most {max(shares):.1f}"
+        )
 
         def one_otter(number: int) -> None:
             (folder / "otter" / str(number)).mkdir()
@@ -175,8 +210,9 @@ def main() -> None:
         their_rate = 30 / (monotonic() - started)
         row("Otter, 30 submissions on all cores", f"{their_rate:.2f} a second")
         for size in CLASS_SIZES:
-            ours = _batch(folder / str(size), size)
+            ours, again = _batch(folder / str(size), size)
             row(
                 f"rlgrade batch, {size} whole hw2 submissions",
                 f"{ours}; {size / ours.wall / their_rate:.1f} times Otter's rate",
             )
+            row("  again, after one exercise has gained a check", again)

@@ -1,4 +1,4 @@
-"""The real Gradescope zip under a scratch root: usual, worst, and slow on a busy machine."""
+"""The real Gradescope zip under a scratch root and a container's limits: usual, and worst."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.commands.staff.packing import gradescope_zip
+from benchmarks.container import limited
 from benchmarks.speed import COURSE, PLAIN, row
 from benchmarks.timing import cost
 
@@ -32,16 +33,15 @@ WORST = {
 
 def main() -> None:
     (homework,) = COURSE.homeworks("hw3")
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, limited() as inside:
         root = Path(folder)
         zipfile.ZipFile(io.BytesIO(gradescope_zip(COURSE, homework))).extractall(root / "source")
         (root / "submission").mkdir()
 
         def submit(what: str, code: str) -> None:
             (root / "submission" / "control.py").write_text(code, "utf-8")
-            spent = cost(
-                "bash", root / "source/run_autograder", cwd=root, times=1, AUTOGRADER_ROOT=folder
-            )
+            command = *inside, "bash", root / "source/run_autograder"
+            spent = cost(*command, cwd=root, times=1, AUTOGRADER_ROOT=folder)
             results = json.loads((root / "results/results.json").read_bytes())
             row(what, f"{spent}; {results['score']:g} points, {len(results['tests'])} entries")
 

@@ -23,7 +23,7 @@ import numpy as np
 from autograder.model.course import Course
 from autograder.model.homework import Homework
 from benchmarks.repair import read
-from benchmarks.timing import cost
+from benchmarks.timing import Cost, cost
 from shared.envs import CliffWalking, Recorder
 
 COURSE = Course.find()
@@ -119,13 +119,28 @@ def _formats(folder: Path) -> None:
         )
 
 
+def _first_make(folder: Path) -> Cost:
+    return cost("make", "grade", cwd=folder, times=1, UV_NO_CACHE="1", PIP_NO_CACHE_DIR="1")
+
+
+def _first_verdict(*command: object) -> float:
+    started, words = time.monotonic(), list(map(str, command))
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as grader:
+        assert grader.stderr
+        next(line for line in grader.stderr if b"FAIL" in line)
+        grader.send_signal(signal.SIGINT)
+        return time.monotonic() - started
+
+
 def _released(folder: Path) -> None:
-    row(
-        "release, all homeworks",
-        cost(*RLGRADE, "release", "--out", folder, cwd=COURSE.root, times=1),
-    )
+    course = folder / "course"  # a release leaves a record, so not in the real one
+    subprocess.run([*RLGRADE, "init", course], check=True, capture_output=True)
+    row("first `make grade` in a course", _first_make(course))
     for name in ("hw2_prediction", "hw3_control"):
+        command = *RLGRADE, "release", "--homework", name, "--out", folder
+        row(f"release {name}", cost(*command, cwd=course, times=1))
         zipfile.ZipFile(folder / f"{name}-handout.zip").extractall(folder)
+        row("  first `make grade` in its handout", _first_make(folder / name))
         row(
             f"grade {name} in its handout",
             cost(*RLGRADE, "grade", PLAIN, cwd=folder / name, times=3),
@@ -157,10 +172,12 @@ def main() -> None:
                 f"{cost(*command, PLAIN, cwd=COURSE.root)}; the grader's own "
                 f"{_own_share(homework):.2f}",
             )
-            row(
-                "  with a bug in every exercise",
-                cost(*command, _every_exercise_wrong(homework, folder), cwd=COURSE.root, times=3),
+            wrong = _every_exercise_wrong(homework, folder)
+            spent, first = (
+                cost(*command, wrong, cwd=COURSE.root, times=1),
+                _first_verdict(*command, wrong),
             )
+            row("  with a bug in every exercise", f"{spent}; first verdict after {first:.2f} s")
         row(
             "grade hw3 with --json and --html",
             cost(
@@ -181,12 +198,11 @@ def main() -> None:
                 f"watch: from saving {exercise} to its verdict",
                 f"{_save_to_verdict(folder, file, exercise):6.2f} s",
             )
+        command = (*RLGRADE, "figures", "--homework", "hw3")
+        row("figures of hw3", cost(*command, PLAIN, "--out", folder, cwd=COURSE.root, times=1))
+        command = (*RLGRADE, "play", "--homework", "hw3")
         row(
-            "figures, all homeworks",
-            cost(*RLGRADE, "figures", PLAIN, "--out", folder, cwd=COURSE.root, times=1),
-        )
-        row(
-            "verify, all homeworks, 5 seeds",
-            cost(*RLGRADE, "verify", cwd=COURSE.root, times=1),
+            "play, all of hw3",
+            cost(*command, PLAIN, "--out", folder / "p", cwd=COURSE.root, times=1),
         )
         _released(folder)
