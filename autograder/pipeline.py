@@ -336,7 +336,7 @@ def _record(result: ExerciseResult, exam: Exam, evidence: Evidence, found: Diagn
     result.printed = evidence.printed if found.printed is None else found.printed
     result.timed_out, result.behaviour = evidence.timed_out, evidence.behaviour
     result.mistakes, result.spots, result.repaired = found.mistakes, found.spots, found.repaired
-    result.blames, result.suspects = found.blames, found.suspects
+    result.blames, result.suspects, result.excused = found.blames, found.suspects, found.excused
     for check, finding in zip(result.checks, evidence.findings, strict=True):
         if finding.fault:  # what failed is the run, and not what the check is about
             check.claim = f"Gets through a long run, so that this can be checked: {check.claim}"

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.commands.batch import download, resume
+from autograder.commands.batch import download, resume, reuse
 from autograder.commands.batch.download import open_download, upload_of
 from autograder.commands.batch.outcome import GRADED, Outcome
 from autograder.commands.batch.roster import (
@@ -30,6 +30,9 @@ from autograder.commands.batch.roster import (
 from autograder.commands.batch.sheets import canvas_sheet, full_sheet
 from autograder.model.course import Course
 from autograder.model.errors import Problem, Refused
+from autograder.pipeline import submissions_in
+from autograder.submission.upload import Upload
+from tests.support import HOMEWORKS, graded
 
 ROOT = Path(__file__).resolve().parents[1]
 SOLUTION = (ROOT / "solutions/hw1_planning/planning.py").read_text(encoding="utf-8")
@@ -491,3 +494,14 @@ def test_the_input_is_never_written_over(course, tmp_path):
     before = path.read_bytes()
     assert "Put it elsewhere" in batch(course, path, "--html", path, status=2)[0]
     assert path.read_bytes() == before
+
+
+def test_a_kept_result_that_was_tampered_with_is_not_opened(tmp_path):
+    homework, keys = HOMEWORKS["hw1"], {"action_values": "from the secret"}
+    folder = write(tmp_path, {"planning.py": SOLUTION})
+    (submission,) = submissions_in(Upload(folder), homework)[0]
+    kept = reuse.to_keep(graded(folder, "hw1", ["action_values"]), keys, "files")
+    assert list(reuse.still_good(kept, keys, "files", submission)) == ["action_values"]
+    (entry,) = kept.values()
+    entry[1] = "not a pickle"
+    assert reuse.still_good(kept, keys, "files", submission) == {}

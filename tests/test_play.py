@@ -28,7 +28,17 @@ from autograder.runner.remote import RemoteRunner, Sandbox
 from autograder.student.quiet import Rewinding
 from autograder.submission.upload import Upload
 from tests import browser
-from tests.support import HOMEWORKS, edited, oracle, rlgrade, samples_of, solution, stub, write
+from tests.support import (
+    HOMEWORKS,
+    edited,
+    oracle,
+    rlgrade,
+    samples_of,
+    solution,
+    starting_with,
+    stub,
+    write,
+)
 from tests.test_notebook_kernel import COURSE, execute
 
 Q_LEARNING = """
@@ -68,7 +78,7 @@ def played(source, name, key="hw3", knows=None):
     knows, exercise = knows or oracle(key), HOMEWORKS[key].exercises[name]
     with Rewinding(names_of(source)) as runner:
         exam = Exam(HOMEWORKS[key], exercise, runner, knows, "")
-        return page([(record(exam, Scenes(exercise, knows)), None)], "Grade {name}.")
+        return page([(record(exam, Scenes(exercise, knows), None), None)], "Grade {name}.")
 
 
 def runs_of(*arguments, **options):
@@ -235,6 +245,14 @@ def test_the_command_confines_the_code_and_survives_it(tmp_path):
     out = rlgrade("play", tmp_path, "--only", "sarsa,q_learning", "--out", tmp_path / "a.html")
     assert "sarsa: It cannot be played. It was still running" in out
     assert "PermissionError" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_a_learner_is_not_blamed_for_the_exercise_that_it_calls(tmp_path):
+    wrong = starting_with(solution(), "discounted_returns", "gamma = 1.0")
+    write(tmp_path, {"prediction.py": wrong})
+    out = rlgrade("play", tmp_path, "--only", "first_visit_mc", "--out", tmp_path / "a.html")
+    assert "It calls your discounted_returns, which fails its own checks" in out
+    assert "grade ONLY=discounted_returns" in (tmp_path / "a.html").read_text("utf-8")
 
 
 def test_bad_input_gets_a_message(tmp_path):

@@ -472,3 +472,27 @@ def test_other_files_in_the_upload_change_neither_the_score_nor_the_case(tmp_pat
     write(tmp_path, {"notes.txt": "to do", "planning.py": solution("hw1")})
     beside = result_of(tmp_path, "td0", TD0, *edits)
     assert (beside.score, told(beside)) == (alone.score, told(alone))
+
+
+def test_the_next_step_is_the_building_block_that_was_excused(tmp_path):
+    source = starting_with(solution(), "discounted_returns", "gamma = 1.0")
+    result = graded(write(tmp_path, {"prediction.py": source}), only=["batch_mc"])
+    assert lost(result) == []
+    assert text.next_step([result]).startswith("Next: fix discounted_returns")
+
+
+def test_a_case_that_ends_by_truncation_says_so(tmp_path):
+    ends = ("r if done else", "r if done or (s, _, r, s2, done) == episode[-1] else")
+    assert re.search(
+        r"step 1: .*next state \d, truncated", told(result_of(tmp_path, "td0", TD0, ends))
+    )
+
+
+def test_a_misspelt_name_is_called_one(tmp_path):
+    result = result_of(tmp_path, "td0", TD0, ("gamma * v", "gama * v"))
+    assert "Is it misspelt?" in told(result) and share(result) == 0.75
+
+
+def test_a_misspelt_exercise_is_pointed_out(tmp_path):
+    source = edited(solution(), "def first_visit_mc(", "def first_vist_mc(")
+    assert "Is `first_vist_mc` mistyped?" in told(result_of(tmp_path, "first_visit_mc", source))

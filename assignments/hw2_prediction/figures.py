@@ -12,7 +12,7 @@ from autograder.authoring import Curve, Line, Proxy, figure
 from shared import Table, constant, decaying
 
 BLUES, REDS = ["#6db1e3", "#1f6fb5", "#123a66"], ["#f0a25e", "#d9541e", "#862a10"]
-PLACES = ["leave\noffice", "reach\ncar", "exit\nhighway", "behind\ntruck", "home\nstreet", "arrive"]
+PLACES = ["leave\noffice", "reach\ncar", "exit\nhighway", "side\nroad", "home\nstreet", "arrive"]
 ELAPSED = np.cumsum([0, *(step.reward for step in DRIVE)])
 
 

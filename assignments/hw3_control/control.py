@@ -10,6 +10,9 @@ Play exactly `n_episodes` episodes, each until either flag is set, however long 
 whose value must not be used. A `reset` that no step follows is harmless. While grading, `reset`
 ignores `seed` and `render` does nothing.
 
+A failing case may use `Scripted(n_states, n_actions, episodes)`, a world that ignores your actions.
+Each of its episodes is the states that it passes, the rewards, and the flags that end it.
+
 Draw random numbers any way you like: `rng`, `np.random`, `random`, `env.action_space.sample()`.
 Draws must be independent of each other, so never reseed with a constant inside an exercise.
 Where actions tie, any of the best is right. `alpha` and `epsilon` stay as they are given.

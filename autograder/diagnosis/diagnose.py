@@ -71,7 +71,7 @@ def diagnose(
     beside = bool(causes.also) and causes.bugs + causes.minor_bugs > 1
     found = Diagnosis(
         causes.hints,
-        spots_of(listing, causes.edits),
+        spots_of(listing, causes.edits, fault.message if fault else ""),
         causes.bugs,
         causes.minor_bugs,
         causes.explained,

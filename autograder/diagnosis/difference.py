@@ -19,7 +19,7 @@ from autograder.values.calls import steps_of
 from autograder.values.results import Steps, nearness, same, shown, value_of
 from autograder.values.tables import shape_of, wrong_entries
 
-MAX_ENTRIES = 3
+MAX_ENTRIES, MAX_STEPS = 3, 4
 SEVERAL = "(Chance or ties allow several results here. This is the nearest to yours.)"
 REFUSED = (
     "It returned the exact answer, which the method that the docstring describes does not reach "
@@ -75,7 +75,8 @@ def difference(exam: Exam, trial: Trial) -> str:
         return [t for t, entry in enumerate(entries) if index and entry[: len(index)] == index[:2]]
 
     wrong.sort(key=lambda error: min(touching(error[3]), default=len(steps)))
-    lines = [f"step {t + 1}: {steps[t][0]}" for t in touching(wrong[0][3])[:4]]
+    times = range(len(steps)) if len(steps) <= MAX_STEPS else touching(wrong[0][3])[:MAX_STEPS]
+    lines = [f"step {t + 1}: {steps[t][0]}" for t in times]
     lines += [_entry_line(*error, old.get(error[0])) for error in wrong[:MAX_ENTRIES]]
     if len(wrong) > MAX_ENTRIES:
         lines.append(f"and {len(wrong) - MAX_ENTRIES} more")

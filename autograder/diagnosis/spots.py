@@ -15,9 +15,12 @@ from autograder.source.syntax import Unit
 MOST = 3
 
 
-def spots_of(listing: Listing, edits: Sequence[Edit]) -> tuple[Spot, ...]:
+def spots_of(listing: Listing, edits: Sequence[Edit], error: str) -> tuple[Spot, ...]:
+    unknown = re.findall(r"^(?:NameError: name|AttributeError: .* attribute) '(\w+)'", error)
     spots: dict[tuple[str, int], Spot] = {}
     for edit in edits:
+        if edit.old.rpartition(".")[2] in unknown:
+            edit = edit._replace(idea=ideas.MISSPELT)
         unit, after = listing[edit.part].unit, applied(listing, [edit])
         # One bug that was written twice has two places. A move has one.
         lines = [line for line, new in edit.changes] if edit.old else [edit.changes[0][0]]

@@ -54,6 +54,7 @@ class ExerciseResult:
     unanswered: str = ""  # of the questions: a line for each that has no valid answer
     suspects: Sequence[str] = ()  # other failing exercises that it calls, which may be the cause
     blames: str = ""  # another exercise whose failure is the cause of this one's
+    excused: Sequence[str] = ()  # failing exercises whose bugs were put right for this one
     score: float = 0
     basis: str = ""  # how the score came about, unless every check simply passes
     printed: str = ""

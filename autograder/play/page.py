@@ -26,10 +26,13 @@ SEPARATE_RUNS = (
     "Your code draws other random numbers when its run is shorter or is made again, so each frame "
     "is a run of its own. To follow one run step by step, draw from rng as you go."
 )
+NO_UPDATE = "No update is shown for this step. Monte Carlo, for one, waits for the episode's end."
 CUT = "To see this update, a time limit stopped the episode here: the step is truncated."
 
 
 def verdict(playback: Playback) -> str:
+    if playback.blames:
+        return f"It calls your {playback.blames}, which fails its own checks. Fix that first."
     if playback.fault:
         return f"It cannot be played. {playback.fault.message}"
     if not playback.failed:
@@ -85,7 +88,7 @@ class Drawing:
             policy = None
         if policy is not None:
             about.append("Arrows show the likeliest action of the policy.")
-        if run.is_wrong and self.on_grid:
+        if run.is_wrong and self.on_grid and any(table.any() for table in self.tables):
             about.append("The table starts uneven, so that mistakes show.")
         if not run.is_one_run:
             about.append(SEPARATE_RUNS)
@@ -118,7 +121,7 @@ class Drawing:
             elif trial and trial.reply.fault:
                 data["blocks"] = [("It stopped with an error", self._fault(trial), "bad")]
             elif not trial:
-                data["blocks"] = [("", "The table is next looked at further on.", "")]
+                data["blocks"] = [("", NO_UPDATE, "")]
             elif not fits or not before:
                 shapes = " and ".join(str(one.shape) for one in after)
                 data["blocks"] = [("", f"A result of shape {shapes} cannot be drawn here.", "bad")]
@@ -181,7 +184,7 @@ def page(playbacks: Sequence[tuple[Playback, Submission | None]], hint: str) -> 
             "name": (name := one.exam.exercise.name),
             "failed": bool(one.failed),
             "verdict": text.clean(verdict(one)),
-            "hint": hint.format(name=name) if one.failed else "",
+            "hint": hint.format(name=one.blames or name) if one.failed else "",
             "runs": [Drawing(one, run, submission).data() for run in one.runs],
         }
         for one, submission in playbacks

@@ -18,6 +18,8 @@ from autograder.model.homework import CONVERGENCE
 from autograder.model.seeds import generator
 from autograder.play.scenes import Moment, Scenes, case_of
 from autograder.reference.oracle import DIVERGED, REFERENCE
+from autograder.runner.calling import OTHER_SIGNATURE
+from autograder.submission.plan import Submission
 from autograder.values.adapter import size
 from autograder.values.calls import SHORT
 from autograder.values.tables import agree, wrong_entries
@@ -51,6 +53,7 @@ class Playback(NamedTuple):
     failed: str = ""  # the claim of the first check that it fails
     fault: Fault | None = None  # what keeps it from being played
     runs: Sequence[Run] = ()
+    blames: str = ""  # another exercise that it calls, and that fails too
 
     @property
     def started(self) -> bool:
@@ -59,11 +62,13 @@ class Playback(NamedTuple):
         return not (fault and is_stub and (not fault.frames or fault.frames[-1][2] == name))
 
 
-def record(exam: Exam, scenes: Scenes) -> Playback:
+def record(exam: Exam, scenes: Scenes, submission: Submission | None) -> Playback:
     """Code that passes its checks is never compared, so it is never told of a wrong update."""
     assert scenes.watched
     evidence = exam.sit(skip=(CONVERGENCE,))
     failed = evidence.failed[0].check.claim if evidence.failed else ""
+    if failed and submission and (other := _failing_beneath(exam, submission)):
+        return Playback(exam, failed, blames=other)
     for fault in filter(None, (one.first_fault for one in evidence.failed)):
         if fault.kind in (NOT_STARTED, *ACCIDENTS):
             return Playback(exam, failed, fault)
@@ -73,6 +78,18 @@ def record(exam: Exam, scenes: Scenes) -> Playback:
     player = Player(exam, scenes)
     wrong = next(filter(None, player.searches(evidence)), None) if failed else None
     return Playback(exam, failed, runs=[*filter(None, [wrong]), player.watch(scenes.watched)])
+
+
+def _failing_beneath(exam: Exam, submission: Submission) -> str:
+    used, homework = submission.names_used(exam.exercise.name), exam.homework
+    for name, exercise in homework.required.items():
+        if name in used and exercise is not exam.exercise:
+            other = Exam(homework, exercise, exam.runner, exam.oracle, exam.seed)
+            for finding in other.sit(skip=(CONVERGENCE,)).failed[:1]:
+                # A helper of the student's own may merely share an exercise's name.
+                if not (finding.first_fault and OTHER_SIGNATURE in finding.first_fault.message):
+                    return name
+    return ""
 
 
 class Player:

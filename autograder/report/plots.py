@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from PIL import Image  # which matplotlib brings
 
+from autograder.judge.convergence import PASS_AT
 from autograder.model.results import Runs
 from autograder.report.figures import GREY, STYLE
 from autograder.report.learning import Learning, learning
@@ -72,6 +73,7 @@ def _draw_runs(axes: Axes, runs: Runs) -> None:
     values = np.clip(np.nan_to_num(runs.values, nan=LARGEST), -LARGEST, LARGEST)
     heights = (np.arange(len(values)) + 1) / (len(values) + 1)
     inside = (runs.low <= values) & (values <= runs.high)
+    colour_outside = RED if inside.sum() < PASS_AT else GREY  # right code has such runs too
     # The edge keeps a range of no width in sight.
     axes.axvspan(runs.low, runs.high, color=BAND, linewidth=4, label="reference, 9 runs in 10")
     marks = [*values, runs.low, runs.high]
@@ -80,7 +82,7 @@ def _draw_runs(axes: Axes, runs: Runs) -> None:
         marks.append(runs.truth)
     for which, marker, colour, label in (
         (inside, "o", BLUE, "your runs, in range"),
-        (~inside, "X", RED, "yours, outside"),
+        (~inside, "X", colour_outside, "yours, outside"),
     ):
         if which.any():
             axes.plot(values[which], heights[which], marker, color=colour, ms=6, label=label)

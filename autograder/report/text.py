@@ -87,7 +87,8 @@ def _paragraph(text: str, indent: int = 8) -> str:
 
 
 def _ends(printed: str, keep: int = 6) -> str:
-    lines = printed.rstrip().split("\n")
+    # A progress bar writes its line over and over. Only the last of those would be on the screen.
+    lines = [line.rstrip("\r").rpartition("\r")[2] for line in printed.rstrip().split("\n")]
     if len(lines) > 2 * keep + 1:
         lines = [*lines[:keep], "...", *lines[-keep:]]
     return "\n".join(lines)
@@ -226,6 +227,8 @@ def next_step(results: Sequence[HomeworkResult], watching: bool = False) -> str:
             return f"Next: fill in {exercise.name} in {clean(result.file)}"
         if not exercise.passed:
             return f"Next: {_work_on(exercise, watching)}"
+    for name in (other for _, exercise in exercises for other in exercise.excused):
+        return f"Next: fix {name}, which this rests on. Run: {MAKE} grade ONLY={name}"
     step = f"Next: {MAKE} {'submit' if results[0].whole else 'grade'}"
     if not tasks:
         return f"Everything here passes. {step}"

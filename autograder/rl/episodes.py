@@ -11,8 +11,9 @@ from autograder.values.plain import List
 from shared import Step
 
 
-def in_words(step: Step) -> str:
-    after = "terminated" if step.terminated else f"next state {step.next_state}"
+def in_words(step: Step, is_last: bool) -> str:
+    after = f"next state {step.next_state}{', truncated' if is_last else ''}"
+    after = "terminated" if step.terminated else after
     return f"state {step.state}, action {step.action}, reward {step.reward:g}, {after}"
 
 
@@ -93,4 +94,8 @@ class Episodes(List):
         return list(map(_rounded, value))
 
     def steps(self, value: Any, seed: int, events: Events) -> list[Shown]:
-        return [(in_words(step), step[:2]) for episode in value for step in episode]
+        return [
+            (in_words(step, time == len(episode)), step[:2])
+            for episode in value
+            for time, step in enumerate(episode, 1)
+        ]

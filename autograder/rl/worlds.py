@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
@@ -132,12 +131,18 @@ class World(WorldAdapter):
         from shared.envs import Recorder
 
         env, moves = Recorder(self.unplayed(value, seed)), getattr(value, "moves", None)
-        with suppress(Misuse):
-            self.play_again(env, seed, events)
+
+        def entry(step: Step) -> tuple[int, ...]:
+            return (moves[step.state][step.action],) if moves else _entry(step)
+
+        try:
+            ended = self.play_again(env, seed, events) or 0
+        except Misuse:
+            ended = len(env.episodes) - 1
         return [
-            (in_words(step), (moves[step.state][step.action],) if moves else _entry(step))
-            for episode in env.episodes
-            for step in episode
+            (in_words(step, number < ended and time == len(episode)), entry(step))
+            for number, episode in enumerate(env.episodes)
+            for time, step in enumerate(episode, 1)
         ]
 
     def unplayed(self, value: Any, seed: int) -> Any:

@@ -120,7 +120,11 @@ def look_up(names: Mapping[str, Any], name: str) -> Callable[..., Any]:
         return function  # type: ignore[no-any-return]
     if name in names:
         return refusing(f"`{name}` is a {type(function).__name__} here, not a function.")
-    return refusing(f"There is no function called `{name}`. Was it renamed, indented or deleted?")
+    from difflib import get_close_matches
+
+    near = get_close_matches(name, [one for one in names if callable(names[one])], 1, 0.9)
+    question = f"Is `{near[0]}` mistyped?" if near else "Was it renamed, indented or deleted?"
+    return refusing(f"There is no function called `{name}`. {question}")
 
 
 def refusing(message: str) -> Callable[..., Any]:

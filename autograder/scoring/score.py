@@ -74,7 +74,7 @@ def _share(
     if found.explained and not found.bugs:
         most = SEVERAL_MINOR if found.minor_bugs > 1 else ONE_MINOR
         minor = max(most * min(scale, 1), one_bug)
-        options.append((minor, "for code that is right on ordinary input."))
+        options.append((minor, "for code whose method is right, with a small fault beside it."))
     elif found.explained:
         count = found.bugs + found.minor_bugs
         words = "one bug" if count == 1 else f"{count} bugs"

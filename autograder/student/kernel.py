@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import textwrap
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import partial, wraps
 from pathlib import Path
@@ -12,11 +13,18 @@ from typing import Any, ParamSpec
 
 from autograder.judge.exam import Exam
 from autograder.model.course import Course
-from autograder.model.errors import Problem
+from autograder.model.errors import Problem, Refused
 from autograder.model.figures import figures_of
 from autograder.model.homework import QUESTIONS
 from autograder.model.results import ExerciseResult, HomeworkResult
-from autograder.pipeline import Options, grade, grade_here, grade_questions, oracle_for
+from autograder.pipeline import (
+    Options,
+    grade,
+    grade_here,
+    grade_questions,
+    oracle_for,
+    submissions_in,
+)
 from autograder.report import text
 from autograder.report.lines import departures, lines_of, omissions
 from autograder.runner.calling import InProcess
@@ -24,12 +32,13 @@ from autograder.runner.remote import Sandbox
 from autograder.scoring.score import blank_checks
 from autograder.student.quiet import Rewinding, apart
 from autograder.student.unrun import not_run, waits_for
+from autograder.submission.plan import Submission
 from autograder.submission.upload import Upload
 
 P = ParamSpec("P")
 FEWER = 5  # a notebook's figure makes a fifth of the runs, to take seconds on one core
 FRAME = (
-    '<iframe sandbox="allow-scripts" style="width:100%;height:46rem;border:0" srcdoc="{}"></iframe>'
+    '<iframe sandbox="allow-scripts" style="width:100%;height:{}rem;border:0" srcdoc="{}"></iframe>'
 )
 UNTRUSTED = "Run this cell again to see your code play."
 
@@ -62,7 +71,7 @@ class Grader:
         (one,) = self._grade([self._defined(exercise)])
         if missing := waits_for(one, self.homework):
             raise Problem(f"{one.name} was not checked. {not_run(missing)}")
-        print(f"{one.name}  {text.points(one.score, one.worth)}\n{text.body(one)}")
+        print(f"{one.name}  {text.standing(one)}\n{text.body(one)}")
         if not one.started:
             print("  If you have written it, run its cell again, and then this one.")
 
@@ -86,7 +95,13 @@ class Grader:
         name = getattr(exercise, "__name__", str(exercise))
         _chosen(self.homework.exercises, name, "exercise")
         if name not in self.runner.names:
-            raise Problem(not_run([name]))
+            near = get_close_matches(
+                name, self.runner.names.keys() - {*self.homework.exercises}, 1, 0.85
+            )
+            mistyped = (
+                f"There is no `{name}`, but there is `{near[0]}`. Is that mistyped?" if near else ""
+            )
+            raise Problem(mistyped or not_run([name]))
         return name
 
     def _grade(self, names: list[str]) -> list[ExerciseResult]:
@@ -108,6 +123,12 @@ class Grader:
         upload = partial(Upload.of_cells, history[1:], Path.cwd())
         sandbox, options = Sandbox(self.course.root), Options(names)
         return grade(self.course, self.homework, upload, sandbox, options, self.oracle).exercises
+
+    def _cells_run(self) -> Submission | None:
+        history = self.runner.names.get("_ih", [""])[1:]
+        with suppress(Refused):
+            return submissions_in(Upload.of_cells(history, Path.cwd()), self.homework)[0][0]
+        return None
 
     def _grade_here(self, name: str) -> ExerciseResult:
         exercise = self.homework.exercises[name]
@@ -135,11 +156,13 @@ class Grader:
             for scenes in playable(self.homework, oracle, only):
                 if scenes.exercise.name in names:
                     exam = Exam(self.homework, scenes.exercise, runner, oracle, seed)
-                    playbacks.append(record(exam, scenes))
+                    playbacks.append(record(exam, scenes, self._cells_run()))
         if not (started := [(one, None) for one in playbacks if one.started]):
             raise Problem("There is nothing to play yet. Write a learner, and run its cell.")
         whole = page(started, 'For the likely cause and the line, run grader.check("{name}").')
-        shown = {"text/html": FRAME.format(html.escape(whole)), "text/plain": UNTRUSTED}
+        tables = max(len(one.exam.exercise.returns) for one, _ in started)
+        frame = FRAME.format(22 + 24 * tables, html.escape(whole))
+        shown = {"text/html": frame, "text/plain": UNTRUSTED}
         display(shown, raw=True)  # type: ignore[no-untyped-call]
 
     @_without_traceback

@@ -140,7 +140,12 @@ BATCH = [
     STARTS_FROM_ZERO,
 ]
 MODEL = [
-    PAST_TERMINATION,
+    Mistake(
+        PAST_TERMINATION.name,
+        "A terminated step is counted in P as a move to its next_state. It leads nowhere, so it "
+        "counts only as a try of that action, with its reward.",
+        *PAST_TERMINATION.forms,
+    ),
     CUT_SHORT_AS_END,
     Mistake(
         "final transition not counted",

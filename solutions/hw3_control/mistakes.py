@@ -245,6 +245,7 @@ MISTAKES = {
                 'env.reset(options={"state": start})': "env.reset()",
                 "start = draw([1 / n_states] * n_states, rng)": "",
             },
+            {'state, _info = env.reset(options={"state": start})': "state = start; env.reset()"},
         ),
         Mistake(
             "one start never drawn",
@@ -422,6 +423,12 @@ MISTAKES = {
         *TD,
         MAX_FROM_ZERO,
         COMPARED_WITH_ZERO,
+        Mistake(
+            "action in place of its afterstate",
+            "The entry that is updated has the number of the action. `v` has an entry for each "
+            "afterstate, which `env.afterstates` gives for each action.",
+            {"v[moves[action]]": "v[action]"},
+        ),
         Mistake(
             "mean of the next afterstates",
             "The target averages over the next moves. It takes the best one.",

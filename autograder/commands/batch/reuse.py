@@ -72,25 +72,29 @@ def _functions(exercise: Exercise) -> list[tuple[str, str]]:
     return [(check.function.__module__, check.function.__qualname__) for check in checks]
 
 
-def _as_text(result: ExerciseResult) -> str:
-    return base64.b64encode(pickle.dumps(result)).decode()
+def _sealed(result: ExerciseResult, key: str) -> list[str]:
+    text = base64.b64encode(pickle.dumps(result)).decode()
+    return [fingerprint(key, text), text]
 
 
 def to_keep(result: HomeworkResult, keys: Keys, files: str) -> dict[str, Any]:
-    """Each result under a key that takes the course's secret to make, so none can be planted."""
     return {
-        fingerprint(keys[one.name], files, result.file): _as_text(one)
+        fingerprint(keys[one.name], files, result.file): _sealed(one, keys[one.name])
         for one in result.exercises
         if one.name in keys and not one.grader_fault
     }
 
 
 def still_good(
-    kept: Mapping[str, str], keys: Keys, files: str, submission: Submission
+    kept: Mapping[str, list[str]], keys: Keys, files: str, submission: Submission
 ) -> dict[str, ExerciseResult]:
     """A bug is charged once, so what lost points goes along with any exercise that shares code."""
-    texts = {n: kept.get(fingerprint(key, files, submission.main.label)) for n, key in keys.items()}
-    good = {name: pickle.loads(base64.b64decode(text)) for name, text in texts.items() if text}
+    good = {}
+    for name, key in keys.items():
+        seal, text = kept.get(fingerprint(key, files, submission.main.label), ["", ""])
+        # Unpickling can run code. Only one who has the course's secret can make the seal.
+        if seal == fingerprint(key, text):
+            good[name] = pickle.loads(base64.b64decode(text))
 
     def code(name: str) -> set[object]:
         return {*submission.code_behind(name), *(submission.names_used(name) & keys.keys())}

@@ -62,7 +62,8 @@ grader = Grader("{name}", globals())"""
 USING = """\
 ## How to use this notebook
 
-Run the cell below first, and again whenever the kernel has restarted. Then, for each exercise:
+Here you need none of the `make` commands. Run the set-up cell below first, and the imports after \
+it, and do so again whenever the kernel has restarted. Then, for each exercise:
 
 1. Write your code in place of `raise NotImplementedError`, and **run that cell**.
 2. Run the cell under it, such as `grader.check("{first}")`. It tries the code that you last ran \
@@ -105,6 +106,8 @@ def _cells(homework: Homework, stub: Stub) -> Iterator[nbformat.NotebookNode]:
     def exercises(names: list[str]) -> Iterator[nbformat.NotebookNode]:
         """Each stub and its check, then the figures that need no later exercise."""
         for name in filter(left.__contains__, names):
+            if homework.exercises[name].optional:
+                yield TEXT("This task is optional, and carries no points.")
             yield CODE(re.sub(r", then: make grade .*", ".", left.pop(name)))
             yield CODE(f'grader.check("{name}")')
         for figure in figures.copy():

@@ -25,7 +25,7 @@ HINT = f"For the likely cause and the line, run: {MAKE} grade ONLY={{name}}"
 def _record(submission: Submission, scenes: Scenes, seed: str, sandbox: Sandbox) -> Playback:
     with RemoteRunner(submission, sandbox) as worker:
         exam = Exam(submission.homework, scenes.exercise, worker, scenes.oracle, seed)
-        return record(exam, scenes)
+        return record(exam, scenes, submission)
 
 
 def main(arguments: Namespace) -> int:

@@ -395,6 +395,8 @@ def _wrapped(site: Site) -> Iterator[Change]:
     if "dict" in kinds and not indexed:
         yield from ((f"{text}.{part}()", ideas.SHAPE, 1) for part in ("values", "items"))
     if "int" in kinds and not indexed:  # a position, where the item in that position belongs
+        for table in site.names("dict"):
+            yield f"{table.text}[{text}]", ideas.OTHER_VALUE, 1
         for table in site.names("dict", "table1"):
             yield f"list({table.text})[{text}]", ideas.OTHER_VALUE, 2
     if "function" in kinds:
