@@ -127,7 +127,7 @@ def _first_verdict(*command: object) -> float:
     started, words = time.monotonic(), list(map(str, command))
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as grader:
         assert grader.stderr
-        next(line for line in grader.stderr if b"FAIL" in line)
+        next(line for line in grader.stderr if b" fails: " in line)
         grader.send_signal(signal.SIGINT)
         return time.monotonic() - started
 
