@@ -74,10 +74,15 @@ def faults(course: Course, oracle: LiveOracle) -> list[str]:
     ]
     used = {form.hash for form in forms if form.matches}
     used |= {word for line in recorded for word in line.split()[2:3]}
-    if any(form.hash not in used for form in missing):  # it may be meant for another homework
-        others = (LiveOracle(one) for one in course.homeworks() if one.solution_file.exists())
-        used |= {form.hash for other in others for form in _forms(other) if form.matches}
     unused = {form.hash: form for form in missing if form.hash not in used}
+    if unused:  # they may be meant for another homework, even one that an upgrade left as it was
+        others = [LiveOracle(one) for one in course.homeworks() if one.solution_file.exists()]
+        solutions = [other.reference(name) for other in others for name in other.homework.exercises]
+        unused = {
+            key: form
+            for key, form in unused.items()
+            if all(solution.edited(form.edit) is None for solution in solutions)
+        }
     return found + [
         f"a form of {form.mistake!r} matches no solution: {form.edit}" for form in unused.values()
     ]
