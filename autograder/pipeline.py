@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from autograder.diagnosis.notes import notes_on
 from autograder.judge.choice import best_of
-from autograder.judge.exam import Exam
+from autograder.judge.exam import Drawn, Exam
 from autograder.judge.questions import judge_questions
 from autograder.judge.tasks import judge_task
 from autograder.model.calls import NOT_STARTED, OUT_OF_TIME, TIMEOUT, Fault, Runner
@@ -92,6 +92,7 @@ class Options(NamedTuple):
     verdict: Callable[[ExerciseResult], None] = lambda result: None
     # Gives the results of an earlier grading that still hold. Those exercises are not graded again.
     known: Callable[[Submission], dict[str, ExerciseResult]] = lambda work: {}
+    cases: Drawn | None = None  # kept from one submission to the next
 
 
 def grade(
@@ -159,7 +160,7 @@ class Grading:
     ) -> None:
         self.submission, self.homework, self.runner = submission, submission.homework, runner
         self.oracle, self.seed, self.verdict = oracle, seed, options.verdict
-        self._results = options.known(submission)
+        self._cases, self._results = options.cases, options.known(submission)
         if self._results:
             runner.answers()  # loads the code, for the notes on that
         self._started = time.process_time()
@@ -179,7 +180,9 @@ class Grading:
 
     def _grade(self, name: str) -> None:
         exercise, shape = self.homework.exercises[name], self.submission.shape(name)
-        exam = Exam(self.homework, exercise, self.runner, self.oracle, self.seed, shape)
+        exam = Exam(
+            self.homework, exercise, self.runner, self.oracle, self.seed, shape, self._cases
+        )
         self._results[name] = result = _unjudged(exam, self.submission)
         if result.started:
             with _blaming_ourselves(result, self.runner):

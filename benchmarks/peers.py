@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import ast
+import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 from time import monotonic
 
@@ -155,8 +157,11 @@ def _batch(folder: Path, size: int) -> tuple[Cost, Cost]:
     faulty = [one for one in _faulty() if one.exercise in EXERCISES]
     for number in range(size):
         save(folder / f"class/{number}/prediction.py", _submission(rng, faulty))
+        shutil.copy(PLAIN.with_name("objects") / "toolkit.py", folder / f"class/{number}")
     command = *RLGRADE, "batch", folder / "class", "--csv", folder / "grades.csv", "--homework=hw2"
     first = cost(*command, cwd=course, times=1)
+    rows = csv.DictReader((folder / "grades.csv").read_text("utf-8-sig").splitlines())
+    assert 0.65 < mean(float(one["Total"]) == 90 for one in rows) < 0.85
     with (course / "assignments/hw2_prediction/checks.py").open("a", encoding="utf-8") as checks:
         checks.write(MORE)
     return first, cost(*command, cwd=course, times=1)

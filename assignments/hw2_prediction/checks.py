@@ -152,6 +152,11 @@ def estimator_checks(exercise: Exercise, claim: str) -> None:
         yield any_kind(1, coarse, 0.5, count=2, length=(8, 9))
         yield any_kind(2, coarse, 0.7, copies=2, count=5, length=(1, 3))
         yield any_kind(3, mixed, 0.0)
+        # A return of exactly 0 counts like any other.
+        data = [
+            episodes(rng, 1, count=1, length=(1, 2), numbers=one)[0] for one in (zeros, positive)
+        ]
+        yield case_for(exercise, rng, data, positive(rng, 1), fraction(rng))
         yield any_kind(40, mixed, 0.9, count=2, length=(20, 30))
         yield any_kind(2, positive, 0.9, count=520, length=(1, 2))
         yield any_kind(

@@ -46,8 +46,11 @@ def disagree(solve: Proxy, rng: Generator) -> None:
 
 def weighs_as_asked(solve: Proxy, rng: Generator) -> None:
     """Gives the first guess and each return their weights in the last estimate."""
-    for n_returns in 2, 3, 3, 4, 5, 8:
-        weights = chances(rng, (n_returns + 1,), zeros=n_returns > 3)
+    wanted = [chances(rng, (n + 1,), zeros=n > 3) for n in (2, 3, 3, 4, 5, 8)]
+    # Always asked, so that a division by zero shows in a handout as it would on the server.
+    wanted.append(np.array([0, 0, *chances(rng, (2,))]))
+    for weights in wanted:
+        n_returns = len(weights) - 1
         alphas = numbers(solve(weights.tolist()), "The step sizes", (n_returns,), 0, 1)
         shares = np.array(
             [alpha * np.prod(1 - alphas[at:]) for at, alpha in enumerate([1, *alphas])]

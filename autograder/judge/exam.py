@@ -29,6 +29,7 @@ from autograder.runner.proxy import Failed, Proxy
 from autograder.submission.plan import Shape
 
 T = TypeVar("T")
+Drawn = dict[object, list[Case]]
 MAX_ACCIDENTS = 2  # hangs and crashes in one exercise, after which nothing more is asked of it
 FRESH_ROUNDS, MEMORISED_AT = 6, 4  # rounds of fresh cases, and how many of them must fail
 
@@ -37,7 +38,8 @@ class Exam:
     """All that it takes to test one exercise: its code, its oracle and the seeds of its cases.
 
     `seed` makes the cases that set the score, and is the same for everyone. `shape` differs from
-    one program to the next, and makes those that catch memorised answers.
+    one program to the next, and makes those that catch memorised answers. `common` keeps the
+    former from one submission to the next, so that a class's cases are made and answered once.
     """
 
     def __init__(
@@ -48,11 +50,13 @@ class Exam:
         oracle: Oracle,
         seed: str,
         shape: Shape = Shape(),  # noqa: B008
+        common: Drawn | None = None,
     ) -> None:
         self.homework, self.exercise, self.runner = homework, exercise, runner
         self.oracle, self.seed, self.shape = oracle, seed, shape
         self.fresh = f"{seed} fresh {' '.join(shape)}"
-        self._cases: dict[object, list[Case]] = {}
+        self._cases: Drawn = {}
+        self._common = {} if common is None else common
         self.tally = exact.Tally()
         self.target = REFERENCE  # the program that the code is held to
         self._accidents = 0
@@ -61,7 +65,7 @@ class Exam:
     def on(self, runner: Runner) -> Exam:
         """The same exam for other code. Sharing the cases saves finding their answers again."""
         exam = Exam(self.homework, self.exercise, runner, self.oracle, self.seed, self.shape)
-        exam._cases, exam.tally = self._cases, self.tally
+        exam._cases, exam._common, exam.tally = self._cases, self._common, self.tally
         exam.target = self.target
         return exam
 
@@ -112,7 +116,10 @@ class Exam:
         def cases(again: int) -> list[Case]:
             key = seed, self.exercise.name, check.name, again
             if key not in self._cases:
-                self._cases[key] = make(generator(*key))
+                made = self._cases[key] = self._common.get(key) or make(generator(*key))
+                # The oracle keeps an answer for each recording, so a world's would pile up.
+                if seed[0] == self.seed and all(case.call.env is None for case in made):
+                    self._common[key] = made
             return self._cases[key]
 
         rng = generator(seed, self.exercise.name, check.name)

@@ -16,6 +16,7 @@ from autograder.commands.batch.features import describe
 from autograder.commands.batch.outcome import Outcome, outcome_of, ungraded
 from autograder.commands.batch.outputs import Outputs
 from autograder.commands.batch.resume import submission_key
+from autograder.judge.exam import Drawn
 from autograder.model.course import Course
 from autograder.model.errors import MachineFault, Problem, Refused
 from autograder.model.homework import Homework
@@ -39,10 +40,10 @@ class Task(NamedTuple):
 
 
 @cache
-def _loaded(root: Path, name: str) -> tuple[Course, Homework, Oracle]:
+def _loaded(root: Path, name: str) -> tuple[Course, Homework, Oracle, Drawn]:
     course = Course(root)
     (homework,) = course.homeworks(name)
-    return course, homework, oracle_for(course, homework)
+    return course, homework, oracle_for(course, homework), {}
 
 
 class Work(NamedTuple):
@@ -58,11 +59,11 @@ class Work(NamedTuple):
 
 
 def grade_one(work: Work, task: Task) -> Outcome:
-    course, homework, oracle = _loaded(work.sandbox.course_root, work.homework)
+    course, homework, oracle, cases = _loaded(work.sandbox.course_root, work.homework)
 
     def outcome(open_upload: Callable[[], Upload], key: str, files: str = "") -> Outcome:
         kept = work.outputs.kept(task.label).get("results", {}) if task.known_key else {}
-        options = Options(known=partial(reuse.still_good, kept, work.keys, files))
+        options = Options(known=partial(reuse.still_good, kept, work.keys, files), cases=cases)
         # No seed is given, so the cases are the ones that Gradescope drew for this code.
         result = grade(course, homework, open_upload, work.sandbox, options, oracle)
         page = results_html([result if work.answers else without_answers(result)], final=True)
