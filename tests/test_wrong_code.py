@@ -496,3 +496,20 @@ def test_a_misspelt_name_is_called_one(tmp_path):
 def test_a_misspelt_exercise_is_pointed_out(tmp_path):
     source = edited(solution(), "def first_visit_mc(", "def first_vist_mc(")
     assert "Is `first_vist_mc` mistyped?" in told(result_of(tmp_path, "first_visit_mc", source))
+
+
+def test_a_caller_that_shows_only_its_callees_mistake_keeps_nearly_all(tmp_path):
+    callee = """
+def estimate_model(episodes, *, n_states, n_actions):
+    moves, N = np.zeros((n_states, n_actions, n_states)), np.zeros((n_states, n_actions))
+    reward = N.copy()
+    for s, a, r, s2, done in (step for episode in episodes for step in episode):
+        N[s, a] += 1
+        reward[s, a] += r
+        moves[s, a, s2] += not done
+    return moves / np.maximum(moves.sum(axis=2, keepdims=True), 1), reward / np.maximum(N, 1)
+"""
+    result = result_of(tmp_path, "certainty_equivalence", solution() + callee)
+    assert result.blames == "estimate_model" and share(result) == 0.9
+    own = ("gamma * chain", "0.9 * gamma * chain")
+    assert share(result_of(tmp_path, "certainty_equivalence", solution() + callee, own)) <= 0.75

@@ -188,7 +188,9 @@ class Workshop:
             changed = {key_of(new): new.lines for old, new in pairs if old.lines != new.lines}
             self._repairs[exam.exercise.name] = mended | changed
         if blames := _cause_among(suspects, evidence, found, self.submission):
-            return found._replace(blames=blames)
+            by_names = found.explained and not found.spots and bool(found.mistakes)
+            same = set(found.mistakes) <= set(suspects[blames].mistakes)
+            return found._replace(blames=blames, inherited=by_names and same)
         if suspects and not repaired:
             # A broken exercise beneath it can make right code look like a known mistake.
             return found._replace(suspects=tuple(suspects), mistakes=())

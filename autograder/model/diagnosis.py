@@ -32,6 +32,7 @@ class Diagnosis(NamedTuple):
     likeness: float = 0  # from 0 to 1: how much of the right behaviour it has, bugs found aside
     excused: tuple[str, ...] = ()  # other exercises, whose bugs were put right to judge this one
     blames: str = ""  # another exercise, whose failure is the cause of this one's
+    inherited: bool = False  # that exercise's known mistakes account for all that is wrong
     suspects: tuple[str, ...] = ()  # failing exercises that it calls, which may be the cause
     detail: str = ""  # what is shown under the first failed check
     printed: str | None = None  # by the call that is shown there

@@ -71,7 +71,9 @@ def _share(
         return min(max(earned, OTHER * scale), MOST_FOR_OTHER), "for another algorithm."
     options = []
     bugs = BY_BUGS[min(found.bugs, len(BY_BUGS) - 1)] * FOR_MINOR**found.minor_bugs
-    if found.explained and not found.bugs:
+    if found.inherited:
+        options.append((MOST * min(scale, 1), f"for code that is right but for {found.blames}."))
+    elif found.explained and not found.bugs:
         most = SEVERAL_MINOR if found.minor_bugs > 1 else ONE_MINOR
         minor = max(most * min(scale, 1), one_bug)
         options.append((minor, "for code whose method is right, with a small fault beside it."))
