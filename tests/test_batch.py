@@ -210,8 +210,9 @@ def test_gradescope_metadata(either, line_end):
     assert unlisted.label == "submission_3" and "whose" in unlisted.notes[0]
 
 
-def test_damaged_metadata_is_named(either):
-    write(either, {"submission_metadata.yml": "submission_1: ["})
+@pytest.mark.parametrize("record", ["[", "{':submitters': [{':sid': [1]}]}"])
+def test_damaged_metadata_is_named(either, record):
+    write(either, {"submission_metadata.yml": f"submission_1: {record}"})
     with pytest.raises(Problem, match=r"submission_metadata\.yml cannot be read"):
         read_roster(open_download(either), [])
 

@@ -127,7 +127,7 @@ def _gradescope(download: Download, top: PurePosixPath) -> Iterator[Entry]:
             records = yaml.load("".join(_without_results(lines, ours)), yaml.BaseLoader)
         for label, record in records.items():
             people = [
-                Person(*(one.get(key, "") for key in (":name", ":sid", ":email")))
+                Person(*(one.get(key, "").strip() for key in (":name", ":sid", ":email")))
                 for one in record.get(":submitters", ())
             ]
             score = record.get(":score", "")
