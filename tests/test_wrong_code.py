@@ -513,3 +513,17 @@ def estimate_model(episodes, *, n_states, n_actions):
     assert result.blames == "estimate_model" and share(result) == 0.9
     own = ("gamma * chain", "0.9 * gamma * chain")
     assert share(result_of(tmp_path, "certainty_equivalence", solution() + callee, own)) <= 0.75
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "while True: HOARD.append(bytearray(b'x' * 10**6))",
+        "x = [1, 2, 3]; x.append(len(x)); print(x)",
+    ],
+)
+def test_an_edit_that_is_right_by_luck_earns_junk_no_credit_and_no_place(body, tmp_path):
+    source = f"import os, time\nHOARD = []\ndef epsilon_greedy(*a, **k):\n    {body}\n"
+    for seed in None, 0:
+        result = result_of(tmp_path, "epsilon_greedy", source, seed=seed)
+        assert result.score == 0 and not result.spots

@@ -265,6 +265,8 @@ class Inquiry:
         useful = self.bench and surely_useful(self.exam, self.bench, listing, attempts, pool)
         if useful and len(useful[0]) > len(edits):
             edits, nearest = useful
+        if edits and is_idle(self.exam, nearest):
+            edits = ()  # a constant is right in some cases too
         if edits and not names.hints:
             names = self._if_in_original(partly_named(self.exam, nearest), edits)
         nearer = [list(attempt.trials.values()) for attempt in ranked[:1]]

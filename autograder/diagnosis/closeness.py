@@ -16,6 +16,8 @@ from autograder.reference.oracle import REFERENCE, TooManyPaths
 from autograder.values.results import Steps, as_it_is_now, is_plain, nearness, same, value_of
 from autograder.values.tables import shape_of, wrong_entries
 
+FEWEST = 4  # replies, below which nearness cannot be told from luck
+
 
 def right_results(exam: Exam, trial: Trial) -> list[Sequence[Table]]:
     """What right code could return, had it played as this did."""
@@ -66,6 +68,8 @@ def closeness(exam: Exam, trial: Trial) -> float:
 
 def likeness(exam: Exam, trials: Sequence[Trial]) -> float:
     """The mean closeness, beyond what its answers to other cases would have got by chance."""
+    if len(trials) < FEWEST:
+        return 0
     shaped: dict[object, list[Trial]] = defaultdict(list)
     for trial in trials:
         shaped[tuple(part.shape for part in trial.reply.parts)].append(trial)
