@@ -269,7 +269,8 @@ def test_a_forged_reply_earns_nothing(reply, tmp_path):
     assert "<script>" not in results_json([result])
 
 
-def test_a_forged_recording_passes_no_check(tmp_path):
+@pytest.mark.parametrize("seed", [None, 3])
+def test_a_forged_recording_passes_no_check(tmp_path, seed):
     """Q-learning that claims to have played other actions than it did."""
     forge = (
         "env.events = lambda: tuple(0 for _, _, played in env.log for _ in played[::4])\n"
@@ -280,6 +281,7 @@ def test_a_forged_recording_passes_no_check(tmp_path):
         write(tmp_path, {"control.py": starting_with(solution("hw3"), "sarsa", forge)}),
         "hw3",
         ["sarsa"],
+        seed,
     )
     assert result.score <= 0.3 * 14  # the most that it could get by telling the truth
     assert not [check for check in result.exercises[0].checks if check.status == "pass"]

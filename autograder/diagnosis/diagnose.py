@@ -81,6 +81,7 @@ def diagnose(
         results_right=0 if causes.explained else results_right(exam, exact),
         substance=_substance(exam, causes, listing),
         likeness=_likeness(exam, causes),
+        calls_rival=bool(submission and _calls_rival(exam, submission)),
         detail=explain(exam, shown, submission) + (ALSO.format(causes.also) if beside else ""),
         printed=printed,
     )
@@ -163,6 +164,16 @@ def _likeness(exam: Exam, causes: Causes) -> float:
         return 0
     own, *edited = (likeness(exam, trials) for trials in (causes.nearest, *causes.nearer))
     return max([own, *(AFTER_EDITS * one for one in edited)])
+
+
+def _calls_rival(exam: Exam, submission: Submission) -> bool:
+    used, parameters = submission.names_used(exam.exercise.name), exam.oracle.parameters
+    return any(
+        name in used
+        and other is not exam.exercise
+        and parameters(other) == parameters(exam.exercise)
+        for name, other in exam.homework.required.items()
+    )
 
 
 def _substance(exam: Exam, causes: Causes, listing: Listing) -> float:

@@ -30,6 +30,7 @@ class Diagnosis(NamedTuple):
     results_right: float = 0  # the share of its several results that are always right
     substance: float = 1  # less than 1 for code that is far too short to do the work
     likeness: float = 0  # from 0 to 1: how much of the right behaviour it has, bugs found aside
+    calls_rival: bool = False  # it hands its work to another exercise that takes the same arguments
     excused: tuple[str, ...] = ()  # other exercises, whose bugs were put right to judge this one
     blames: str = ""  # another exercise, whose failure is the cause of this one's
     inherited: bool = False  # that exercise's known mistakes account for all that is wrong

@@ -86,6 +86,8 @@ def _share(
         options.append((right, "for the results that are right."))
         near = min((found.likeness - LEAST_LIKE) / (FULLY_LIKE - LEAST_LIKE), 1)
         most = MOST_PARTLY_EXPLAINED if found.bugs else MOST_UNEXPLAINED
+        if found.calls_rival:  # or spoiling another algorithm would pay better than calling it
+            most = MOST_FOR_OTHER
         supported = OTHER + near * (most - OTHER) if near > 0 else 0
         supported = round(20 * supported) / 20 * scale
         options.append((supported, "for how near its results are. Not every bug was found."))
