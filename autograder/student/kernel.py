@@ -151,12 +151,12 @@ class Grader:
 
         names, only = self.runner.names, [self._defined(exercise)] if exercise else []
         oracle, playbacks = oracle_to_play(self.course, self.homework), []
-        seed = self.course.secret()
+        seed, cells = self.course.secret(), self._cells_run()
         with apart(names), Rewinding(names) as runner:
             for scenes in playable(self.homework, oracle, only):
                 if scenes.exercise.name in names:
                     exam = Exam(self.homework, scenes.exercise, runner, oracle, seed)
-                    playbacks.append(record(exam, scenes, self._cells_run()))
+                    playbacks.append(record(exam, scenes, cells))
         if not (started := [(one, None) for one in playbacks if one.started]):
             raise Problem("There is nothing to play yet. Write a learner, and run its cell.")
         whole = page(started, 'For the likely cause and the line, run grader.check("{name}").')
